@@ -1,0 +1,9 @@
+#include "catalog/tables.h"
+
+static const Architecture *find(const char *name)
+{
+    (void)name;
+    return NULL;
+}
+
+const ArchitectureTable amd_architectures = {NULL, 0, find};

@@ -1,0 +1,21 @@
+/* One function, in a file of its own, for each thing that devinfo does. */
+#pragma once
+
+#include "cli/options.h"
+
+/* From best to worst: where several apply, the largest is returned. */
+typedef enum {
+    STATUS_ANSWERED = 0,
+    STATUS_FAILED_CHECK = 1,
+    STATUS_BAD_INPUT = 2,
+    STATUS_NO_DEVICE = 3,
+} Status;
+
+/* Each writes its answer to `out` and its complaints to stderr. */
+Status command_info(const Options *options, Writer *out);
+Status command_list(const Options *options, Writer *out);
+Status command_catalog(const Options *options, Writer *out);
+Status command_doctor(const Options *options, Writer *out);
+Status command_occupancy(const Options *options, Writer *out);
+Status command_tui(const Options *options, Writer *out);
+Status command_help(const Options *options, Writer *out);

@@ -1,0 +1,1 @@
+sources += files('catalog.c', 'doctor.c', 'info.c', 'list.c', 'selection.c')

@@ -1,0 +1,40 @@
+#include "cli/commands.h"
+#include "cli/option_table.h"
+#include "ui/page.h"
+
+enum { HELP_COLUMN = 23 };
+
+static void print_option(Page *page, const OptionSpec *spec)
+{
+    if (spec->letter)
+        page_print(page, TONE_STRONG, "-%c, ", spec->letter);
+    page_print(page, TONE_STRONG, "--%s", spec->name);
+    if (spec->argument)
+        page_print(page, TONE_PLAIN, " %s", spec->argument);
+}
+
+Status command_help(const Options *options, Writer *out)
+{
+    (void)options;
+    Page page = page_open(out);
+    page_line(&page, TONE_PLAIN, "Usage: devinfo [OPTION]... [FILE]...");
+    page_line(&page, TONE_PLAIN,
+              "What a GPU is, how much of it a kernel fills, and what to change.");
+    page_line(&page, TONE_PLAIN,
+              "FILE is a binary, a build log, a source file, a folder or - for standard input.");
+    page_newline(&page);
+    for (const OptionSpec *spec = option_table; spec->name;) {
+        const char *help = spec->help;
+        do {
+            page_move(&page, page.column + 2);
+            print_option(&page, spec++);
+        } while (spec->name && !spec->help);
+        page_move(&page, larger(page.column + 2, HELP_COLUMN));
+        page_line(&page, TONE_PLAIN, "%s", help);
+    }
+    page_newline(&page);
+    page_line(&page, TONE_PLAIN,
+              "Try:  devinfo -d h100 --block 256 --regs 72 --smem 16K     More:  man devinfo");
+    page_close(&page);
+    return STATUS_ANSWERED;
+}

@@ -1,0 +1,6 @@
+sources += files('help.c', 'option_table.c', 'option_values.c', 'options.c')
+subdir('devices')
+subdir('launch')
+subdir('measure')
+subdir('source')
+subdir('tui')

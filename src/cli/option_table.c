@@ -1,0 +1,176 @@
+#include "cli/option_table.h"
+
+#include <stddef.h>
+
+#include "cli/option_values.h"
+
+static void *member(Options *options, const OptionSpec *spec)
+{
+    return (char *)options + spec->target;
+}
+
+static const char *name_of(OptionSetter *set, size_t target)
+{
+    const OptionSpec *spec = option_table;
+    while (spec->set != set || spec->target != target)
+        spec++;
+    return spec->name;
+}
+
+static bool set_command(Options *options, const OptionSpec *spec, const char *value, Error *error)
+{
+    (void)value;
+    Command before = options->command, next = spec->target;
+    /* Help and version overrule the rest, and the TUI is a way to show occupancy. */
+    bool overrules =
+        larger(before, next) >= COMMAND_HELP || smaller(before, next) >= COMMAND_OCCUPANCY;
+    if (before != COMMAND_DEFAULT && before != next && !overrules)
+        return FAIL(error, "it cannot go with --%s", name_of(set_command, before));
+    options->command = larger(before, next);
+    return true;
+}
+
+static bool set_format(Options *options, const OptionSpec *spec, const char *value, Error *error)
+{
+    (void)value;
+    Format before = options->style.format;
+    options->style.format = spec->target;
+    return before == FORMAT_TEXT || before == spec->target ||
+           FAIL(error, "it cannot go with --%s", name_of(set_format, before));
+}
+
+static bool set_flag(Options *options, const OptionSpec *spec, const char *value, Error *error)
+{
+    (void)value, (void)error;
+    *(bool *)member(options, spec) = true;
+    return true;
+}
+
+static bool set_text(Options *options, const OptionSpec *spec, const char *value, Error *error)
+{
+    *(const char **)member(options, spec) = value;
+    return *value || FAIL(error, "it is empty");
+}
+
+/* Repeating the option adds to its list. */
+static bool add_text(Options *options, const OptionSpec *spec, const char *value, Error *error)
+{
+    const char **list = member(options, spec);
+    char separator = list == &options->cflags ? ' ' : ',';
+    *list = *list ? arena_format(&options->arena, "%s%c%s", *list, separator, value) : value;
+    return *value || separator == ' ' || FAIL(error, "it is empty");
+}
+
+static bool set_shape(Options *options, const OptionSpec *spec, const char *value, Error *error)
+{
+    return parse_shape(value, member(options, spec), error);
+}
+
+static bool set_input(Options *options, const OptionSpec *spec, const char *value, Error *error)
+{
+    return parse_input(spec->target, value ? value : "1", &options->request.launch, error);
+}
+
+static bool set_axis(Options *options, const OptionSpec *spec, const char *value, Error *error)
+{
+    Axis *axis = &options->axes[spec->target];
+    if (!parse_axis(spec->target, value, axis, error))
+        return false;
+    Launch *launch = &options->request.launch;
+    launch->inputs[spec->target] = shape_volume(axis->items[0].first);
+    if (spec->target == INPUT_BLOCK)
+        launch->block = axis->items[0].first;
+    return true;
+}
+
+static bool set_max_regs(Options *options, const OptionSpec *spec, const char *value, Error *error)
+{
+    return parse_axis(INPUT_REGS, value, member(options, spec), error);
+}
+
+static bool set_count(Options *options, const OptionSpec *spec, const char *value, Error *error)
+{
+    int64_t *count = member(options, spec);
+    return parse_count(value, count, error) && (*count || FAIL(error, "it must be at least 1")) &&
+           (*count <= INT32_MAX || FAIL(error, "it is too large"));
+}
+
+static bool set_percent(Options *options, const OptionSpec *spec, const char *value, Error *error)
+{
+    int64_t *hundredths = member(options, spec);
+    if (!parse_hundredths(value, hundredths, error))
+        return false;
+    /* As a minimum, 0.5% would pass everything that was meant to reach a half. */
+    if (*hundredths > 0 && *hundredths <= 100 && !strchr(value, '%'))
+        return FAIL(error, "it is a percentage; write %d, or %s%% if you mean that",
+                    (int)*hundredths, value);
+    return *hundredths <= 10000 || FAIL(error, "it must be a percentage from 0 to 100");
+}
+
+static bool set_seconds(Options *options, const OptionSpec *spec, const char *value, Error *error)
+{
+    enum { DAY_MS = 24 * 60 * 60 * 1000 };
+    int64_t *milliseconds = member(options, spec), hundredths;
+    if (!parse_hundredths(value, &hundredths, error))
+        return false;
+    *milliseconds = 10 * hundredths;
+    return (hundredths && *milliseconds <= DAY_MS) ||
+           FAIL(error, "it must be from 0.01 seconds to a day");
+}
+
+static bool add_launch(Options *options, const OptionSpec *spec, const char *value, Error *error)
+{
+    (void)spec;
+    return parse_launch_rule(value, &options->arena, APPEND(&options->launch_rules), error);
+}
+
+#define AT(field) offsetof(Options, field)
+
+// clang-format off
+const OptionSpec option_table[] = {
+    {"occupancy", 0, NULL, FOR_ANY, set_command, COMMAND_OCCUPANCY, "how much of a device a launch fills (implied by a launch)"},
+    {"info", 0, NULL, FOR_ANY, set_command, COMMAND_INFO, "the device report; with --all, every property"},
+    {"all", 0, NULL, FOR_ANY, set_flag, AT(all), NULL},
+    {"list", 0, NULL, FOR_ANY, set_command, COMMAND_LIST, "a line for each live device; each built-in one"},
+    {"catalog", 0, NULL, FOR_ANY, set_command, COMMAND_CATALOG, NULL},
+    {"doctor", 0, NULL, FOR_ANY, set_command, COMMAND_DOCTOR, "why a device is missing"},
+    {"tui", 0, NULL, FOR_ANY, set_command, COMMAND_TUI, "explore it all on the terminal"},
+    {"device", 'd', "LIST", FOR_ANY, add_text, AT(devices), "0, cuda:1, opencl:0, all, sm_90, gfx942, h100, saved.json"},
+    {"backend", 0, "LIST", FOR_ANY, add_text, AT(backends), "only these of cuda, opencl"},
+    {"timeout", 0, "SECONDS", FOR_ANY, set_seconds, AT(timeout_ms), "how long a driver may take"},
+
+    {"block", 'b', "N", FOR_LAUNCH, set_axis, INPUT_BLOCK, "threads per block: 256, 16x16, 128,256 or 32..1024"},
+    {"regs", 'r', "N", FOR_LAUNCH, set_axis, INPUT_REGS, "registers per thread: 64 or 32..128:8"},
+    {"smem", 's', "SIZE", FOR_LAUNCH, set_axis, INPUT_SMEM, "shared memory per block: 4096, 48K or 0..96K:4K"},
+    {"barriers", 0, "N", FOR_LAUNCH, set_input, INPUT_BARRIERS, "NVIDIA"},
+    {"carveout", 0, "PERCENT", FOR_LAUNCH, set_input, INPUT_CARVEOUT, NULL},
+    {"cluster", 0, "N", FOR_LAUNCH, set_input, INPUT_CLUSTER, NULL},
+    {"sgprs", 0, "N", FOR_LAUNCH, set_input, INPUT_SGPRS, "AMD, Intel"},
+    {"agprs", 0, "N", FOR_LAUNCH, set_input, INPUT_AGPRS, NULL},
+    {"cu-mode", 0, NULL, FOR_LAUNCH, set_input, INPUT_CU_MODE, NULL},
+    {"warp-size", 0, "N", FOR_LAUNCH, set_input, INPUT_WARP_SIZE, NULL},
+    {"size", 0, "N", FOR_LAUNCH, set_shape, AT(request.size), "work items (1e6, 1920x1080) or blocks, for waves"},
+    {"grid", 0, "N", FOR_LAUNCH, set_shape, AT(request.grid), NULL},
+    {"blocks-per-sm", 0, "N", FOR_LAUNCH, set_count, AT(request.min_blocks), "the registers and shared memory that keep N resident"},
+    {"measure", 0, NULL, FOR_LAUNCH, set_flag, AT(measure), "count resident blocks on the hardware"},
+
+    {"kernel", 'k', "TEXT", FOR_FILES, set_text, AT(kernel_filter), "only the kernels whose name holds TEXT"},
+    {"launch", 0, "RULE", FOR_FILES, add_launch, 0, "some kernels' own launch: 'TEXT:block=64,smem=32K'"},
+    {"cflags", 0, "FLAGS", FOR_FILES, add_text, AT(cflags), "build options for .cu, .ptx and .cl files"},
+    {"max-regs", 0, "LIST", FOR_FILES, set_max_regs, AT(max_regs), "compile under each register cap: 32..128:8"},
+
+    {"min-occupancy", 0, "PERCENT", FOR_CHECKS, set_percent, AT(checks.min_occupancy), "else exit 1"},
+    {"no-spills", 0, NULL, FOR_CHECKS, set_flag, AT(checks.no_spills), NULL},
+    {"require-launchable", 0, NULL, FOR_CHECKS, set_flag, AT(checks.require_launchable), NULL},
+    {"baseline", 0, "OLD", FOR_CHECKS, set_text, AT(checks.baseline), "exit 1 if worse than a saved --json or an older binary"},
+
+    {"json", 0, NULL, FOR_ANY, set_format, FORMAT_JSON, "output for programs"},
+    {"csv", 0, NULL, FOR_ANY, set_format, FORMAT_CSV, NULL},
+    {"no-headings", 'n', NULL, FOR_ANY, set_flag, AT(style.no_headings), NULL},
+    {"output", 'o', "FIELDS", FOR_ANY, add_text, AT(style.fields), "only these fields; +FIELDS adds to the usual ones"},
+    {"sort", 0, "FIELD", FOR_LAUNCH, set_text, AT(sort), "order the rows; -FIELD puts the largest first"},
+    {"help", 'h', NULL, FOR_ANY, set_command, COMMAND_HELP, "this page; the version"},
+    {"version", 'V', NULL, FOR_ANY, set_command, COMMAND_VERSION, NULL},
+    {0},
+};
+// clang-format on

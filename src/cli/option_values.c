@@ -1,0 +1,151 @@
+#include "cli/option_values.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+
+/* Far above any device's limits, and low enough that the model's products cannot overflow. */
+enum { LARGEST_COUNT = 1 << 24, LARGEST_SIZE = INT32_MAX };
+
+static bool parse_number(Input input, const char *text, int64_t *number, Error *error)
+{
+    if (input == INPUT_CARVEOUT) {
+        if (!parse_hundredths(text, number, error))
+            return false;
+        if (*number % 100 || *number > 10000)
+            return FAIL(error, "it must be a whole percentage from 0 to 100");
+        *number /= 100;
+        return true;
+    }
+    bool is_size = input == INPUT_SMEM;
+    if (!(is_size ? parse_size : parse_count)(text, number, error))
+        return false;
+    if (*number > (is_size ? LARGEST_SIZE : LARGEST_COUNT))
+        return FAIL(error, "it is too large");
+    bool may_be_zero = is_size || input == INPUT_BARRIERS || input == INPUT_SGPRS ||
+                       input == INPUT_AGPRS || input == INPUT_CU_MODE;
+    return *number || may_be_zero || FAIL(error, "it must be at least 1");
+}
+
+static bool parse_value(Input input, const char *text, Shape *value, Error *error)
+{
+    *value = shape_linear(0);
+    if (input != INPUT_BLOCK && input != INPUT_CLUSTER)
+        return parse_number(input, text, &value->size[0], error);
+    return parse_shape(text, value, error) &&
+           (shape_volume(*value) <= LARGEST_COUNT || FAIL(error, "it is too large"));
+}
+
+bool parse_input(Input input, const char *text, Launch *launch, Error *error)
+{
+    Shape value;
+    if (!parse_value(input, text, &value, error))
+        return false;
+    launch->inputs[input] = shape_volume(value);
+    if (input == INPUT_BLOCK)
+        launch->block = value;
+    return true;
+}
+
+static bool parse_span(Input input, char *text, Span *span, Error *error)
+{
+    char *last = strstr(text, "..");
+    if (!last) {
+        bool read = parse_value(input, text, &span->first, error);
+        span->last = shape_volume(span->first);
+        const char *dash = *text ? strchr(text + 1, '-') : NULL;
+        if (!read && dash)
+            return FAIL(error, "write a range as %.*s..%s", (int)(dash - text), text, dash + 1);
+        return read;
+    }
+    *last = '\0';
+    last += 2;
+    const char *end = strsep(&last, ":"), *step = last;
+    span->first = shape_linear(0);
+    if (*end == '.')
+        return FAIL(error, "a range has two dots");
+    if (!parse_number(input, text, &span->first.size[0], error) ||
+        !parse_number(input, end, &span->last, error) ||
+        (step && !parse_number(input, step, &span->step, error)))
+        return false;
+    if (step && span->step == 0)
+        return FAIL(error, "the step must be at least 1");
+    return span->last >= span->first.size[0] || FAIL(error, "the range must go upwards");
+}
+
+/* 16,16 and 8,8,4 are more likely one dim3 than a list. 32,64 and 32,32,32 are too large for it. */
+static bool check_not_a_shape(const Axis *axis, Error *error)
+{
+    enum { LARGEST_BLOCK = 1024 };
+    if (axis->count < 2 || axis->count > 3)
+        return true;
+    Shape shape = shape_linear(1);
+    for (size_t i = 0; i < axis->count; i++) {
+        const Span *span = &axis->items[i];
+        if (span->step || span->last != span->first.size[0] || span->last > LARGEST_BLOCK)
+            return true;
+        shape.size[i] = span->last;
+    }
+    return shape_volume(shape) > LARGEST_BLOCK ||
+           FAIL(error, "write %s for one block of that shape, or %dx1,%d%s for a list of sizes",
+                shape_text(shape).text, (int)shape.size[0], (int)shape.size[1],
+                axis->count == 3 ? label_format(",%d", (int)shape.size[2]).text : "");
+}
+
+/* 49,152 is more likely one number than two sizes in bytes. */
+static bool check_not_grouped(const char *text, Error *error)
+{
+    const char *comma = strchr(text, ',');
+    size_t digits = strspn(text, "0123456789");
+    if (!comma || text + digits != comma || digits > 3 || *text == '0')
+        return true;
+    if (strspn(comma + 1, "0123456789") == 3 && !comma[4])
+        return FAIL(error, "write %.*s%s for one size, or %.*sB,%sB for two", (int)digits, text,
+                    comma + 1, (int)digits, text, comma + 1);
+    if (!strchr(comma + 1, ',') && strpbrk(comma, "kKmM") && !strstr(comma, ".."))
+        return FAIL(error, "write %.*s.%s for one size, or give each of two sizes its unit",
+                    (int)digits, text, comma + 1);
+    return true;
+}
+
+bool parse_axis(Input input, const char *text, Axis *axis, Error *error)
+{
+    char *copy = string_copy(text), *rest = copy;
+    bool read = input != INPUT_SMEM || check_not_grouped(text, error);
+    axis->count = 0;
+    while (read && rest)
+        read = parse_span(input, strsep(&rest, ","), APPEND(axis), error);
+    free(copy);
+    bool plain_list = input == INPUT_BLOCK && !text[strspn(text, "0123456789, ")];
+    return read && (!plain_list || check_not_a_shape(axis, error));
+}
+
+static bool parse_setting(char *setting, Request *request, Error *error)
+{
+    const char *key = strsep(&setting, "=");
+    key += strspn(key, " ");
+    if (!setting)
+        return FAIL(error, "'%s' has no value; write a shape as block=16x16", key);
+    if (text_equal(key, "size") || text_equal(key, "grid"))
+        return parse_shape(setting, *key == 's' ? &request->size : &request->grid, error);
+    for (Input input = 0; input < INPUT_COUNT; input++)
+        if (text_equal(key, input_option(input)) || text_equal(key, input_field(input)))
+            return parse_input(input, setting, &request->launch, error) ||
+                   FAIL(error, "%s: %s", key, error->message);
+    return FAIL(error, "'%s' is no launch option, such as block or smem", key);
+}
+
+bool parse_launch_rule(const char *text, Arena *arena, LaunchRule *rule, Error *error)
+{
+    char *copy = arena_string(arena, text);
+    /* The last colon, since a C++ name has its own. */
+    char *settings = strrchr(copy, ':');
+    if (!settings || !strchr(settings, '='))
+        return FAIL(error, "write it as TEXT:block=256,smem=16K");
+    *settings++ = '\0';
+    *rule = (LaunchRule){copy, {.launch = launch_new(), .min_blocks = UNKNOWN}};
+    while (settings)
+        if (!parse_setting(strsep(&settings, ","), &rule->request, error))
+            return false;
+    return true;
+}

@@ -1,0 +1,161 @@
+#include "cli/options.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "cli/option_table.h"
+
+/* getopt_long answers with a letter, or with this plus the option's row. */
+enum { FIRST_LONG = 256, OPERAND = 1 };
+
+typedef struct {
+    LIST_OF(struct option) longs;
+    Writer letters;
+} GetoptTables;
+
+static GetoptTables getopt_tables(void)
+{
+    GetoptTables tables = {.letters = writer_to_memory()};
+    /* Operands may stand anywhere, and errors are ours to word. */
+    write_text(&tables.letters, "-:");
+    for (const OptionSpec *spec = option_table; spec->name; spec++) {
+        int code = FIRST_LONG + (int)(spec - option_table);
+        *APPEND(&tables.longs) = (struct option){spec->name, spec->argument != NULL, NULL, code};
+        if (spec->letter)
+            write_char(&tables.letters, spec->letter);
+        if (spec->letter && spec->argument)
+            write_char(&tables.letters, ':');
+    }
+    *APPEND(&tables.longs) = (struct option){0};
+    return tables;
+}
+
+static const OptionSpec *spec_for(int code)
+{
+    for (const OptionSpec *spec = option_table; spec->name; spec++)
+        if ((code && code == spec->letter) || code - FIRST_LONG == spec - option_table)
+            return spec;
+    return NULL;
+}
+
+static bool fail_unknown(const char *word, Error *error)
+{
+    if (optopt)
+        return FAIL(error, "unknown option '-%c'; see --help", optopt);
+    Label name = label_format("%.*s", (int)strcspn(word + 2, "="), word + 2);
+    const char *nearest = NULL;
+    int nearest_distance = 3;
+    for (const OptionSpec *spec = option_table; spec->name; spec++) {
+        bool shortened = text_starts_with(spec->name, name.text);
+        if (shortened && nearest_distance == 0)
+            return FAIL(error, "option '%s' could be --%s or --%s", word, nearest, spec->name);
+        int distance = shortened ? 0 : text_distance(name.text, spec->name);
+        if (distance < nearest_distance) {
+            nearest = spec->name;
+            nearest_distance = distance;
+        }
+    }
+    return nearest ? FAIL(error, "unknown option '%s'; did you mean --%s?", word, nearest)
+                   : FAIL(error, "unknown option '%s'; see --help", word);
+}
+
+/* `given` keeps one option of each scope, for an error to name. */
+static bool take(int code, const char *word, Options *options, const char **given, Error *error)
+{
+    if (code == OPERAND) {
+        *APPEND(&options->files) = optarg;
+        return true;
+    }
+    const OptionSpec *spec = spec_for(code == '?' || code == ':' ? optopt : code);
+    if (!spec)
+        return fail_unknown(word, error);
+    if (code == ':')
+        return FAIL(error, "--%s needs a value: --%s %s", spec->name, spec->name, spec->argument);
+    if (code == '?')
+        return FAIL(error, "--%s takes no value", spec->name);
+    given[spec->scope] = spec->name;
+    const char *value = spec->argument ? optarg : NULL;
+    if (spec->set(options, spec, value, error))
+        return true;
+    return value ? FAIL(error, "--%s '%.200s': %s", spec->name, value, error->message)
+                 : FAIL(error, "--%s: %s", spec->name, error->message);
+}
+
+static bool is_for_programs(const TableStyle *style)
+{
+    return style->format != FORMAT_TEXT || style->fields || style->no_headings;
+}
+
+static void imply_command(Options *options, bool has_launch)
+{
+    if (options->command != COMMAND_DEFAULT)
+        return;
+    if (has_launch)
+        options->command = COMMAND_OCCUPANCY;
+    else if (options->all || is_for_programs(&options->style))
+        options->command = COMMAND_INFO;
+}
+
+static bool check_combination(Options *options, const char *const *given, Error *error)
+{
+    const char *launch = given[FOR_LAUNCH]   ? given[FOR_LAUNCH]
+                         : given[FOR_CHECKS] ? given[FOR_CHECKS]
+                                             : given[FOR_FILES];
+    imply_command(options, launch || options->files.count);
+    Command command = options->command;
+    if (command >= COMMAND_HELP)
+        return true;
+    if (command < COMMAND_OCCUPANCY && launch)
+        return FAIL(error, "--%s describes a launch, so it cannot go with a device report", launch);
+    if (command < COMMAND_OCCUPANCY && options->files.count)
+        return FAIL(error, "unexpected '%s'; name a device with -d", options->files.items[0]);
+    if (options->all && command != COMMAND_INFO && command != COMMAND_TUI)
+        return FAIL(error, "--all goes with --info; for every device, write -d all");
+    if (command == COMMAND_TUI && (is_for_programs(&options->style) || given[FOR_CHECKS]))
+        return FAIL(error, "--tui cannot go with --json, --csv, -o, -n or a check");
+    const char *for_files = options->checks.baseline    ? "baseline"
+                            : options->checks.no_spills ? "no-spills"
+                                                        : given[FOR_FILES];
+    if (for_files && !options->files.count)
+        return FAIL(error, "--%s is about kernels; name a FILE that holds some", for_files);
+    if (shape_volume(options->request.size) && shape_volume(options->request.grid))
+        return FAIL(error, "give --size or --grid, not both");
+    options->checks.require_launchable |= given[FOR_CHECKS] != NULL;
+    return true;
+}
+
+bool options_parse(int argc, char **argv, Options *options, Error *error)
+{
+    *options = (Options){
+        .timeout_ms = UNKNOWN,
+        .request = {.launch = launch_new(), .min_blocks = UNKNOWN},
+        .checks.min_occupancy = UNKNOWN,
+    };
+    GetoptTables tables = getopt_tables();
+    const char *letters = writer_text(&tables.letters), *given[FOR_CHECKS + 1] = {0};
+    bool read = true;
+    optind = 0;
+    for (int code; read && (code = getopt_long(argc, argv, letters, tables.longs.items, NULL)) > 0;)
+        read = take(code, argv[optind - 1], options, given, error);
+    free(tables.longs.items);
+    writer_free(&tables.letters);
+    while (read && optind < argc)
+        *APPEND(&options->files) = argv[optind++];
+
+    const char *preset = getenv("DEVINFO_DEVICE");
+    bool lists = options->command == COMMAND_LIST || options->command == COMMAND_CATALOG;
+    if (!options->devices && !lists && preset && *preset)
+        options->devices = preset;
+    return read && check_combination(options, given, error);
+}
+
+void options_free(Options *options)
+{
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        free(options->axes[axis].items);
+    free(options->max_regs.items);
+    free(options->files.items);
+    free(options->launch_rules.items);
+    arena_free(&options->arena);
+}

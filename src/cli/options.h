@@ -1,0 +1,50 @@
+/* The command line. */
+#pragma once
+
+#include "model/request.h"
+#include "ui/table.h"
+
+typedef enum {
+    COMMAND_DEFAULT, /* the TUI on a terminal, and the device report otherwise */
+    COMMAND_INFO,
+    COMMAND_LIST,
+    COMMAND_CATALOG,
+    COMMAND_DOCTOR,
+    COMMAND_OCCUPANCY,
+    COMMAND_TUI,
+    COMMAND_HELP,
+    COMMAND_VERSION,
+} Command;
+
+typedef struct {
+    int64_t min_occupancy; /* hundredths of a percent, or UNKNOWN */
+    bool no_spills, require_launchable;
+    const char *baseline;
+} Checks;
+
+/* A text that was not given is NULL. */
+typedef struct {
+    Command command;
+    const char *devices;  /* -d, or else $DEVINFO_DEVICE */
+    const char *backends; /* --backend */
+    int64_t timeout_ms;   /* UNKNOWN for the default */
+    bool all;
+
+    Request request; /* with the first value of each axis */
+    Axis axes[AXIS_COUNT];
+    bool measure;
+
+    LIST_OF(const char *) files;
+    LIST_OF(LaunchRule) launch_rules;
+    const char *kernel_filter;
+    const char *cflags;
+    Axis max_regs;
+
+    Checks checks;
+    TableStyle style;
+    const char *sort;
+    Arena arena;
+} Options;
+
+bool options_parse(int argc, char **argv, Options *options, Error *error);
+void options_free(Options *options);

@@ -1,0 +1,37 @@
+/* What all devices of one design share. The rows are in src/catalog. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Which rules turn a launch into resident blocks. */
+typedef enum { FAMILY_OTHER, FAMILY_CPU, FAMILY_NVIDIA, FAMILY_AMD, FAMILY_INTEL } Family;
+
+/* How far a result can be trusted, from least to most. */
+typedef enum { BASIS_NONE, BASIS_ESTIMATE, BASIS_MODELLED, BASIS_EXACT } Basis;
+
+enum { MAX_CARVEOUTS = 10 };
+
+typedef struct {
+    int capability; /* 86 for 8.6 */
+    int carveout_count;
+    int carveouts_kib[MAX_CARVEOUTS]; /* ascending; none where shared memory has a fixed size */
+    int barriers;                     /* per SM; 0 where they set no limit */
+    int launch_partitions;            /* the sub-partitions that the per-block check assumes */
+    bool has_clusters;
+    bool grows_carveout; /* measured: the SM takes a larger carve-out than the preferred one */
+} NvidiaRules;
+
+typedef struct {
+    const char *name;       /* sm_90 */
+    const char *generation; /* Hopper */
+    Family family;
+    Basis basis;
+    int warp_size;
+    int max_warps, max_blocks; /* per SM */
+    int max_threads_per_block;
+    int partitions; /* of an SM, each with its own registers */
+    int regs_per_sm, regs_per_block, max_regs_per_thread;
+    int smem_per_sm, smem_per_block, smem_per_block_optin, smem_reserved, smem_unit; /* bytes */
+    int lanes; /* FP32 lanes per SM, or UNKNOWN */
+    NvidiaRules nvidia;
+} Architecture;

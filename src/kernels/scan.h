@@ -1,0 +1,25 @@
+/* Finds the kernels in files, folders and standard input. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "model/kernel.h"
+
+/* Shared with another thread, which may watch the counts and set `cancel`. */
+typedef struct {
+    atomic_size_t files_done, kernels_found;
+    atomic_bool cancel;
+} ScanProgress;
+
+typedef struct {
+    const char *const *paths; /* - is standard input */
+    size_t path_count;
+    /* The architectures of the devices asked for, at most MAX_TARGETS. Only the code that one of
+       them would load is read. With none, all code is. */
+    const char *const *targets;
+    size_t target_count;
+    ScanProgress *progress; /* may be NULL */
+} ScanRequest;
+
+/* Appends to `set`, in an order that depends only on the input. */
+void scan_files(const ScanRequest *request, KernelSet *set);

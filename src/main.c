@@ -1,0 +1,59 @@
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "ui/page.h"
+
+static bool has_terminal(void)
+{
+    const char *terminal = getenv("TERM");
+    return terminal && *terminal && strcmp(terminal, "dumb") != 0 && isatty(STDIN_FILENO) &&
+           isatty(STDOUT_FILENO);
+}
+
+static Status run_command(const Options *options, Writer *out)
+{
+    switch (options->command) {
+    case COMMAND_HELP:
+        return command_help(options, out);
+    case COMMAND_VERSION:
+        write_text(out, "devinfo " DEVINFO_VERSION "\n");
+        return STATUS_ANSWERED;
+    case COMMAND_INFO:
+        return command_info(options, out);
+    case COMMAND_LIST:
+        return command_list(options, out);
+    case COMMAND_CATALOG:
+        return command_catalog(options, out);
+    case COMMAND_DOCTOR:
+        return command_doctor(options, out);
+    case COMMAND_OCCUPANCY:
+        return command_occupancy(options, out);
+    case COMMAND_TUI:
+        return command_tui(options, out);
+    case COMMAND_DEFAULT:
+        break;
+    }
+    return has_terminal() ? command_tui(options, out) : command_info(options, out);
+}
+
+int main(int argc, char **argv)
+{
+    Options options;
+    Error error;
+    Writer out = writer_to_fd(STDOUT_FILENO);
+    Status status = STATUS_BAD_INPUT;
+    if (options_parse(argc, argv, &options, &error))
+        status = run_command(&options, &out);
+    else
+        complain("%s", error.message);
+
+    writer_flush(&out);
+    if (out.failure) {
+        complain("cannot write to standard output: %s", strerror(out.failure));
+        status = STATUS_BAD_INPUT;
+    }
+    writer_free(&out);
+    options_free(&options);
+    return (int)status;
+}

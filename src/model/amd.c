@@ -1,0 +1,3 @@
+#include "model/family.h"
+
+const FamilyModel amd_model = {0};

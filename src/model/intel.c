@@ -1,0 +1,3 @@
+#include "model/family.h"
+
+const FamilyModel intel_model = {0};

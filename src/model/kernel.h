@@ -1,0 +1,50 @@
+/* One compiled kernel, as any reader or driver describes it. */
+#pragma once
+
+#include "base/memory.h"
+#include "base/numbers.h"
+
+/* An unknown number is UNKNOWN and an unknown text is NULL. Sizes are bytes. */
+typedef struct {
+    const char *file;   /* as the user would name it; a member is "libx.a(y.o)" */
+    const char *image;  /* what it was built for: sm_90a, gfx90a:xnack- */
+    const char *symbol; /* as linked */
+    const char *name;   /* demangled in full, or else the symbol */
+    uint32_t targets;   /* bit n: the nth device asked for would run this code */
+
+    int32_t regs; /* per thread; on AMD the VGPRs, without the AGPRs */
+    int32_t sgprs, agprs, warp_size;
+    int32_t barriers;
+    int32_t static_smem;  /* without what the driver reserves */
+    int32_t dynamic_smem; /* 0 if it takes none; UNKNOWN if it may, and no file says how much */
+    int32_t local_bytes, spill_bytes;
+    Answer spills;
+
+    int32_t launch_bound;      /* the most threads that it was compiled for */
+    int32_t required_block[3]; /* zero unless it runs at one size only */
+    int32_t cluster;           /* blocks in a cluster; 0 for none */
+    bool cu_mode;
+    bool unlinked; /* the device linker may yet raise its registers, barriers and shared memory */
+
+    const char *cache_key; /* Triton */
+    int32_t stages;
+    int32_t preferred_multiple; /* OpenCL */
+    int32_t reg_cap;            /* the --max-regs value that it was compiled under */
+} Kernel;
+
+typedef struct {
+    LIST_OF(Kernel) kernels;
+    /* One line each, starting with the file's name. A problem is input that could not be read,
+       and means exit status 2. A note is not: "only PTX for this device", for one. */
+    LIST_OF(const char *) problems;
+    LIST_OF(const char *) notes;
+    Arena arena; /* owns every text above */
+} KernelSet;
+
+enum { MAX_TARGETS = 32 };
+
+/* A kernel of which nothing is known yet. */
+Kernel kernel_new(void);
+/* Appends all of `from`, which is left empty. */
+void kernel_set_adopt(KernelSet *set, KernelSet *from);
+void kernel_set_free(KernelSet *set);

@@ -1,0 +1,146 @@
+#include "model/occupancy.h"
+
+#include <string.h>
+
+#include "model/family.h"
+
+const char *const resource_names[RESOURCE_COUNT] = {
+    "warps", "blocks", "registers", "shared_memory", "barriers", "sgprs", "block_size"};
+
+static const FamilyModel *model_of(const Device *device)
+{
+    static const FamilyModel *const models[] = {
+        [FAMILY_OTHER] = &generic_model, [FAMILY_CPU] = &generic_model,
+        [FAMILY_NVIDIA] = &nvidia_model, [FAMILY_AMD] = &amd_model,
+        [FAMILY_INTEL] = &intel_model,
+    };
+    return models[device->family];
+}
+
+Range input_range(const Device *device, const Launch *launch, Input input)
+{
+    return model_of(device)->range(device, launch, input);
+}
+
+bool input_applies(const Device *device, Input input)
+{
+    Launch launch = launch_new();
+    return input_range(device, &launch, input).last > 0;
+}
+
+Words device_words(const Device *device, const Launch *launch)
+{
+    return model_of(device)->words(device, launch);
+}
+
+void refuse(Occupancy *occupancy, Resource resource, Refusal refusal)
+{
+    occupancy->usage[resource].blocks = 0;
+    if (can_launch(occupancy))
+        occupancy->refusal = refusal;
+}
+
+static Refusal check_block(const Device *device, const Launch *launch)
+{
+    int64_t threads = launch->inputs[INPUT_BLOCK];
+    if (device->max_threads_per_block != UNKNOWN && threads > device->max_threads_per_block)
+        return (Refusal){REFUSAL_BLOCK_THREADS, threads, device->max_threads_per_block};
+    for (int axis = 0; axis < 3; axis++) {
+        int64_t allowed = device->max_block_dims.size[axis];
+        if (allowed > 0 && launch->block.size[axis] > allowed)
+            return (Refusal){REFUSAL_BLOCK_DIMENSION, launch->block.size[axis], allowed, axis};
+    }
+    int64_t required = shape_volume(launch->required_block);
+    if (required && memcmp(&launch->block, &launch->required_block, sizeof(Shape)) != 0)
+        return (Refusal){REFUSAL_REQUIRED_BLOCK, threads, required};
+    if (launch->launch_bound != UNKNOWN && threads > launch->launch_bound)
+        return (Refusal){REFUSAL_LAUNCH_BOUND, threads, launch->launch_bound};
+    return (Refusal){REFUSAL_NONE};
+}
+
+/* Refusals that do not depend on how a family allocates, plainest first. */
+static void check_limits(const Device *device, const Launch *launch, Occupancy *occupancy)
+{
+    static const struct {
+        Input input;
+        Resource resource;
+    } bounded[] = {
+        {INPUT_REGS, RESOURCE_REGISTERS},    {INPUT_AGPRS, RESOURCE_REGISTERS},
+        {INPUT_SGPRS, RESOURCE_SGPRS},       {INPUT_SMEM, RESOURCE_SHARED_MEMORY},
+        {INPUT_BARRIERS, RESOURCE_BARRIERS}, {INPUT_CLUSTER, RESOURCE_BLOCKS},
+        {INPUT_WARP_SIZE, RESOURCE_WARPS},
+    };
+    Refusal refusal = check_block(device, launch);
+    if (refusal.kind != REFUSAL_NONE)
+        refuse(occupancy, RESOURCE_BLOCK_SIZE, refusal);
+    for (size_t i = 0; i < COUNT_OF(bounded); i++) {
+        Input input = bounded[i].input;
+        int64_t asked = launch->inputs[input];
+        int64_t allowed = asked > 0 ? input_range(device, launch, input).last : 0;
+        RefusalKind kind = input == INPUT_SMEM ? REFUSAL_SHARED_MEMORY : REFUSAL_INPUT;
+        if (allowed > 0 && asked > allowed)
+            refuse(occupancy, bounded[i].resource, (Refusal){kind, asked, allowed, input});
+    }
+}
+
+static void take_smallest(Occupancy *occupancy)
+{
+    int64_t blocks = UNKNOWN;
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+        int64_t allowed = occupancy->usage[resource].blocks;
+        if (allowed == UNKNOWN || (blocks != UNKNOWN && allowed > blocks))
+            continue;
+        occupancy->limiters = (allowed == blocks ? occupancy->limiters : 0) | 1U << resource;
+        blocks = allowed;
+    }
+    occupancy->blocks_per_sm = blocks;
+}
+
+/* The hardware differs from the guarantee only in how much shared memory it finds. */
+static int64_t expected_blocks(const Occupancy *occupancy)
+{
+    if (occupancy->blocks_by_real_smem == UNKNOWN || !can_launch(occupancy))
+        return occupancy->blocks_per_sm;
+    int64_t blocks = occupancy->blocks_by_real_smem;
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
+        if (resource != RESOURCE_SHARED_MEMORY)
+            blocks = smaller(blocks, known_or(occupancy->usage[resource].blocks, blocks));
+    return blocks;
+}
+
+Occupancy occupancy_compute(const Device *device, const Launch *launch)
+{
+    Occupancy occupancy = {
+        .basis = device->rules ? device->rules->basis : BASIS_NONE,
+        .blocks_by_real_smem = UNKNOWN,
+        .warp_size = UNKNOWN,
+        .warps_per_block = UNKNOWN,
+        .warps_per_sm = UNKNOWN,
+        .max_warps_per_sm = UNKNOWN,
+        .percent = UNKNOWN,
+        .sm_count = device->sm_count,
+        .partitions = UNKNOWN,
+    };
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
+        occupancy.usage[resource] = (Usage){UNKNOWN, UNKNOWN, UNKNOWN};
+
+    model_of(device)->allocate(device, launch, &occupancy);
+    Refusal by_family = occupancy.refusal;
+    occupancy.refusal = (Refusal){REFUSAL_NONE};
+    check_limits(device, launch, &occupancy);
+    if (can_launch(&occupancy))
+        occupancy.refusal = by_family;
+
+    take_smallest(&occupancy);
+    if (occupancy.blocks_per_sm == 0 && can_launch(&occupancy)) {
+        Resource resource = __builtin_ctz(occupancy.limiters);
+        const Usage *usage = &occupancy.usage[resource];
+        occupancy.refusal = (Refusal){REFUSAL_NO_ROOM, usage->per_block, usage->per_sm, resource};
+    }
+    occupancy.expected_blocks_per_sm = expected_blocks(&occupancy);
+    if (occupancy.max_warps_per_sm != UNKNOWN) {
+        occupancy.warps_per_sm = occupancy.blocks_per_sm * occupancy.warps_per_block;
+        occupancy.percent = hundredths_of(100 * occupancy.warps_per_sm, occupancy.max_warps_per_sm);
+    }
+    return occupancy;
+}

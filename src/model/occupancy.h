@@ -1,0 +1,87 @@
+/* The one model: each resource allows some number of blocks, and the smallest number wins. */
+#pragma once
+
+#include "device/device.h"
+#include "model/launch.h"
+
+typedef enum {
+    RESOURCE_WARPS,
+    RESOURCE_BLOCKS,
+    RESOURCE_REGISTERS,
+    RESOURCE_SHARED_MEMORY,
+    RESOURCE_BARRIERS,
+    RESOURCE_SGPRS,
+    RESOURCE_BLOCK_SIZE,
+    RESOURCE_COUNT,
+} Resource;
+
+extern const char *const resource_names[RESOURCE_COUNT];
+
+typedef struct {
+    int64_t per_block, per_sm; /* as allocated, so after rounding */
+    int64_t blocks;            /* UNKNOWN where the resource sets no limit */
+} Usage;
+
+/* Why a launch cannot run. */
+typedef enum {
+    REFUSAL_NONE,
+    REFUSAL_BLOCK_THREADS,
+    REFUSAL_BLOCK_DIMENSION,
+    REFUSAL_LAUNCH_BOUND,
+    REFUSAL_REQUIRED_BLOCK,
+    REFUSAL_INPUT, /* one input is more than the device takes */
+    REFUSAL_REGISTERS_PER_BLOCK,
+    REFUSAL_SHARED_MEMORY,
+    REFUSAL_STATIC_SHARED_MEMORY,
+    REFUSAL_NO_ROOM, /* an SM has less of some resource than one block takes */
+    REFUSAL_GRID_DIMENSION,
+} RefusalKind;
+
+typedef struct {
+    RefusalKind kind;
+    int64_t asked, allowed;
+    int which; /* the axis of a dimension, the Input or the Resource */
+} Refusal;
+
+/* Figures that the device has no model for are UNKNOWN. */
+typedef struct {
+    Refusal refusal; /* the first one found */
+    Basis basis;
+    Usage usage[RESOURCE_COUNT];
+    unsigned limiters; /* a bit for each Resource that binds */
+
+    int64_t blocks_per_sm;          /* guaranteed */
+    int64_t expected_blocks_per_sm; /* what the hardware is known to hold */
+    int64_t blocks_by_real_smem;    /* where the hardware overrides a carve-out preference */
+    int64_t warp_size, warps_per_block, warps_per_sm, max_warps_per_sm;
+    int64_t percent; /* in hundredths */
+
+    int64_t sm_count;   /* of the unit that holds whole blocks, such as RDNA's WGP */
+    int64_t partitions; /* sub-partitions or SIMDs in that unit */
+    bool needs_opt_in;
+} Occupancy;
+
+/* The launch must have a block. Inputs that do not apply to the device are ignored. */
+Occupancy occupancy_compute(const Device *device, const Launch *launch);
+
+static inline bool can_launch(const Occupancy *occupancy)
+{
+    return occupancy->refusal.kind == REFUSAL_NONE;
+}
+
+/* The values that an input can take: first, first + step, ... last. */
+typedef struct {
+    int64_t first, last, step;
+    bool doubles; /* first, 2 * first, ... last instead */
+} Range;
+
+/* All zero where the input does not apply to the device. */
+Range input_range(const Device *device, const Launch *launch, Input input);
+bool input_applies(const Device *device, Input input);
+
+/* The vendor's own words, in the singular. */
+typedef struct {
+    const char *sm, *partition, *warp, *block, *thread, *reg, *smem;
+} Words;
+
+Words device_words(const Device *device, const Launch *launch);

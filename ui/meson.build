@@ -1,0 +1,3 @@
+sources += files('page.c', 'table.c')
+subdir('tui')
+subdir('report')

@@ -1,0 +1,42 @@
+/* Rows of named values as JSON, CSV or aligned columns. Devices and results both print this way. */
+#pragma once
+
+#include "base/json.h"
+#include "base/memory.h"
+
+typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV } Format;
+
+typedef struct {
+    Format format;
+    const char *fields; /* -o, or NULL for the usual ones */
+    bool no_headings;
+} TableStyle;
+
+/* Indexes into a vocabulary of fields, in the order to print. */
+typedef LIST_OF(size_t) FieldList;
+/* The name of each field of a vocabulary, then NULL. */
+typedef const char *FieldName(size_t index);
+
+bool field_find(FieldName *name_of, const char *name, size_t *index, Error *error);
+/* Applies -o to the usual `fields`: "a,b" replaces them, and "+a,b" adds to them. */
+bool fields_choose(FieldName *name_of, const char *list, FieldList *fields, Error *error);
+
+typedef struct {
+    TableStyle style;
+    Writer *out;
+    Emitter json;
+    LIST_OF(struct TableColumn) columns;
+    Writer cells; /* text only: rows held until their widths are known */
+    size_t rows;
+    bool widths_known, unicode;
+} Table;
+
+/* In JSON the rows are the array `key` of a new document. */
+Table table_open(Writer *out, TableStyle style, const char *key, FieldName *name_of,
+                 const FieldList *fields);
+/* One value for each field. In JSON, a caller may add members to `json` before the row ends. */
+void table_start_row(Table *table, const Value *values);
+void table_end_row(Table *table);
+/* In JSON, a caller may add members to `json` between these two. */
+void table_end_rows(Table *table);
+void table_close(Table *table);
