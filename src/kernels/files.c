@@ -1,0 +1,69 @@
+#include "kernels/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/units.h"
+#include "kernels/input.h"
+
+static void read_contents(Reading *reading, Bytes bytes, Reader *reader)
+{
+    reading->input->unpack_allowance += (int64_t)smaller(bytes.size, 1LL << 40) * MAX_EXPANSION;
+    reader(reading, bytes);
+}
+
+static void read_stream(Reading *reading, int descriptor, Reader *reader)
+{
+    unsigned char *data = NULL;
+    size_t size = 0, capacity = 0;
+    ssize_t got;
+    do {
+        if (size == capacity) {
+            capacity = smaller(larger(2 * capacity, 64 * KIB), MAX_UNPACKED_SIZE + 1);
+            data = reallocate(data, capacity, 1);
+        }
+        got = TEMP_FAILURE_RETRY(read(descriptor, data + size, capacity - size));
+        size += larger(got, 0);
+    } while (got > 0 && size <= MAX_UNPACKED_SIZE && !reading_cancelled(reading));
+
+    if (got < 0)
+        reading_problem(reading, "%m");
+    else if (size > MAX_UNPACKED_SIZE)
+        reading_problem(reading, "over the limit of %s for a pipe; save it as a file",
+                        size_text(MAX_UNPACKED_SIZE).text);
+    else if (!got)
+        read_contents(reading, (Bytes){data, size}, reader);
+    free(data);
+}
+
+void read_descriptor(Reading *reading, int descriptor, Reader *reader)
+{
+    struct stat status;
+    void *data = MAP_FAILED;
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
+        lseek(descriptor, 0, SEEK_CUR) == 0)
+        data = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data == MAP_FAILED) {
+        read_stream(reading, descriptor, reader);
+        return;
+    }
+    Reading mapped = *reading;
+    mapped.mapping = (Bytes){data, status.st_size};
+    read_contents(&mapped, mapped.mapping, reader);
+    munmap(data, status.st_size);
+}
+
+void read_file(Reading *reading, const char *path, Reader *reader)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (descriptor < 0) {
+        reading_problem(reading, "%m");
+        return;
+    }
+    read_descriptor(reading, descriptor, reader);
+    close(descriptor);
+}

@@ -1,0 +1,102 @@
+#include "kernels/scan.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "kernels/files.h"
+#include "kernels/formats.h"
+#include "kernels/input.h"
+#include "kernels/parts.h"
+#include "kernels/unpack.h"
+
+static Reading reading_new(const ScanRequest *request, KernelSet *set)
+{
+    size_t count = request->target_count;
+    return (Reading){
+        .set = set,
+        .targets = count ? UINT32_MAX >> (MAX_TARGETS - count) : UINT32_MAX,
+        .request = request,
+    };
+}
+
+static void begin_input(Reading *reading, Input *input, const char *name)
+{
+    *input = (Input){.unpack_allowance = MAX_UNPACKED_SIZE, .lock = PTHREAD_MUTEX_INITIALIZER};
+    reading->input = input;
+    reading->file = arena_string(&reading->set->arena, name);
+}
+
+/* An input never ends in silence. */
+static void end_input(Reading *reading)
+{
+    const KernelSet *set = reading->set;
+    if (!reading_cancelled(reading) && !note_missed_images(reading) && !set->kernels.count &&
+        !set->problems.count)
+        reading_problem(reading, reading->input->modules
+                                     ? "its GPU code holds no kernels"
+                                     : "no GPU kernels found; give a CUDA or HIP binary, or a "
+                                       "build log made with -Xptxas -v");
+    pthread_mutex_destroy(&reading->input->lock);
+}
+
+static void count_file(const Reading *reading)
+{
+    if (reading->request->progress)
+        reading->request->progress->files_done++;
+}
+
+static void read_named_file(Reading *reading)
+{
+    read_file(reading, reading->file, read_by_content);
+    count_file(reading);
+}
+
+static void read_path(Reading *reading, size_t index, const void *context)
+{
+    const char *path = ((const char *const *)context)[index];
+    bool is_piped = text_equal(path, "-");
+    Input input;
+    begin_input(reading, &input, is_piped ? "standard input" : path);
+    struct stat status;
+    if (is_piped) {
+        read_descriptor(reading, STDIN_FILENO, read_by_content);
+        count_file(reading);
+    } else if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+        walk_folder(reading, read_named_file);
+    } else {
+        read_named_file(reading);
+    }
+    end_input(reading);
+}
+
+static void *read_paths(void *argument)
+{
+    Reading *reading = argument;
+    reading_parts(reading, reading->request->path_count, read_path, reading->request->paths);
+    return NULL;
+}
+
+void scan_files(const ScanRequest *request, KernelSet *set)
+{
+    Reading reading = reading_new(request, set);
+    pthread_t thread;
+    if (start_reader_thread(&thread, read_paths, &reading))
+        pthread_join(thread, NULL);
+    else
+        read_paths(&reading);
+    unpack_free_buffers();
+}
+
+void scan_bytes(const ScanRequest *request, const char *name, Bytes bytes, Reader *reader,
+                KernelSet *set)
+{
+    KernelSet found = {0};
+    Reading reading = reading_new(request, &found);
+    Input input;
+    begin_input(&reading, &input, name);
+    (reader ? reader : read_by_content)(&reading, bytes);
+    end_input(&reading);
+    kernel_set_adopt(set, &found);
+    unpack_free_buffers();
+}
