@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "backends/request.h"
 #include "cli/commands.h"
 #include "ui/page.h"
 
@@ -39,6 +40,9 @@ static Status run_command(const Options *options, Writer *out)
 
 int main(int argc, char **argv)
 {
+    if (is_request(argc, argv))
+        return request_serve(argv);
+
     Options options;
     Error error;
     Writer out = writer_to_fd(STDOUT_FILENO);

@@ -1,0 +1,2 @@
+subdir('measure')
+subdir('build')

@@ -1,0 +1,51 @@
+#include "backends/cuda/cuda.h"
+
+#include <dlfcn.h>
+
+static const Symbol symbols[] = {
+    SYMBOL(Cuda, cuInit),
+    SYMBOL(Cuda, cuDriverGetVersion),
+    SYMBOL(Cuda, cuGetErrorName),
+    SYMBOL(Cuda, cuDeviceGetCount),
+    SYMBOL(Cuda, cuDeviceGet),
+    SYMBOL(Cuda, cuDeviceGetName),
+    SYMBOL(Cuda, cuDeviceGetAttribute),
+    SYMBOL(Cuda, cuDeviceTotalMem_v2),
+};
+
+bool cuda_load(Cuda *cuda, Error *error)
+{
+    *cuda = (Cuda){.library = dlopen(CUDA_LIBRARY, RTLD_LAZY)};
+    if (!cuda->library)
+        return FAIL(error, "%s", dlerror());
+    return library_bind(cuda->library, symbols, COUNT_OF(symbols), cuda, error);
+}
+
+bool cuda_check(const Cuda *cuda, CudaResult result, const char *call, Error *error)
+{
+    const char *name = NULL;
+    if (result == 0)
+        return true;
+    if (cuda->cuGetErrorName(result, &name) != 0 || !name)
+        return FAIL(error, "%s failed with error %d", call, result);
+    return FAIL(error, "%s failed with %s (%d)", call, name, result);
+}
+
+bool cuda_open_device(const Job *job, Cuda *cuda, CudaDevice *device, Error *error)
+{
+    return cuda_load(cuda, error) && cuda_check(cuda, cuda->cuInit(0), "cuInit", error) &&
+           cuda_check(cuda, cuda->cuDeviceGet(device, job->route.position), "cuDeviceGet", error);
+}
+
+static void find_drivers(DriverList *drivers, Arena *arena)
+{
+    (void)arena;
+    *APPEND(drivers) = (Driver){.backend = BACKEND_CUDA, .prefix = "cuda", .library = CUDA_LIBRARY};
+}
+
+const Backend cuda_backend = {
+    .name = "cuda",
+    .bit = BACKEND_CUDA,
+    .find_drivers = find_drivers,
+    .handlers = {[TASK_MEASURE] = cuda_measure},
+};

@@ -1,0 +1,34 @@
+/* The live devices of this machine, and how each driver fared. */
+#pragma once
+
+#include "device/device.h"
+
+typedef enum {
+    DRIVER_UNASKED,
+    DRIVER_BUSY,
+    DRIVER_ANSWERED, /* with at least one device */
+    DRIVER_EMPTY,    /* it is not installed, or has no device here */
+    DRIVER_FAILED,   /* so nobody knows what devices it has */
+} DriverState;
+
+/* CUDA, or one OpenCL ICD. */
+typedef struct {
+    unsigned backend;
+    const char *prefix;  /* of its devices' ids: cuda, opencl:pocl */
+    const char *library; /* what is loaded */
+    const char *source;  /* the file or variable that named the library, or NULL */
+    DriverState state;
+    const char *cause, *fix; /* why it is empty or failed, and what to do; else NULL */
+    const char *chatter;     /* the first line that it printed to standard output, or NULL */
+    size_t device_count;
+    int64_t elapsed_ms;
+} Driver;
+
+typedef LIST_OF(Driver) DriverList;
+
+typedef struct {
+    /* One entry for each device, in the order of their indexes. An index is UNKNOWN if an earlier
+       driver has failed or not answered. */
+    DeviceList devices;
+    DriverList drivers;
+} Inventory;
