@@ -5,6 +5,8 @@
 
 size_t product_count(void);
 Device product_device(size_t index);
+/* Where the product's architecture and SM count were read. */
+const char *product_source(size_t index);
 
 /* The built-in device that a product or architecture name means. The error offers the nearest
    names. */

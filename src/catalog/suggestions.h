@@ -1,0 +1,6 @@
+/* What to offer for a name that means no one built-in device. */
+#pragma once
+
+#include "base/error.h"
+
+void suggest_devices(const char *typed, Error *error);
