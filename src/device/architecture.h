@@ -21,6 +21,26 @@ typedef struct {
     bool grows_carveout; /* measured: the SM takes a larger carve-out than the preferred one */
 } NvidiaRules;
 
+/* Where the matrix unit's accumulation registers live. */
+typedef enum { AGPRS_NONE, AGPRS_OWN_FILE, AGPRS_AFTER_VGPRS } AgprLayout;
+
+typedef struct {
+    int vgpr_unit; /* at the architecture's own wave size */
+    AgprLayout agprs;
+    int sgprs_per_simd; /* 0 where each wave slot has its own */
+    int least_sgprs;    /* that a wave takes, whatever it uses */
+    int max_sgprs;
+    bool has_wgps;       /* RDNA: CUs work in pairs, and waves are 32 or 64 wide */
+    const char *generic; /* the generic target whose code it also runs, or NULL */
+} AmdRules;
+
+typedef struct {
+    int narrowest_simd;
+    int barriers, barriers_per_block; /* per Xe-core, and the most that a kernel can use */
+    bool has_xe_cores;                /* older designs speak of sub-slices and EUs */
+    bool has_half_slm_steps;          /* 24, 48 and 96 KiB beside the powers of two */
+} IntelRules;
+
 typedef struct {
     const char *name;       /* sm_90 */
     const char *generation; /* Hopper */
@@ -34,4 +54,6 @@ typedef struct {
     int smem_per_sm, smem_per_block, smem_per_block_optin, smem_reserved, smem_unit; /* bytes */
     int lanes; /* FP32 lanes per SM, or UNKNOWN */
     NvidiaRules nvidia;
+    AmdRules amd;
+    IntelRules intel;
 } Architecture;
