@@ -1,3 +1,4 @@
 sources += files('page.c', 'table.c')
 subdir('tui')
 subdir('report')
+subdir('result')

@@ -129,7 +129,7 @@ static bool parse_setting(char *setting, Request *request, Error *error)
     if (text_equal(key, "size") || text_equal(key, "grid"))
         return parse_shape(setting, *key == 's' ? &request->size : &request->grid, error);
     for (Input input = 0; input < INPUT_COUNT; input++)
-        if (text_equal(key, input_option(input)) || text_equal(key, input_field(input)))
+        if (text_equal(key, input_option(input)) || text_equal(key, input_fields[input]))
             return parse_input(input, setting, &request->launch, error) ||
                    FAIL(error, "%s: %s", key, error->message);
     return FAIL(error, "'%s' is no launch option, such as block or smem", key);

@@ -2,24 +2,12 @@
 
 #include <inttypes.h>
 
-static const struct {
-    const char *field, *option;
-} names[INPUT_COUNT] = {
-    [INPUT_BLOCK] = {"block", "block"},
-    [INPUT_REGS] = {"regs", "regs"},
-    [INPUT_SMEM] = {"smem", "smem"},
-    [INPUT_BARRIERS] = {"barriers", "barriers"},
-    [INPUT_CARVEOUT] = {"carveout", "carveout"},
-    [INPUT_CLUSTER] = {"cluster", "cluster"},
-    [INPUT_SGPRS] = {"sgprs", "sgprs"},
-    [INPUT_AGPRS] = {"agprs", "agprs"},
-    [INPUT_WARP_SIZE] = {"warp_size", "warp-size"},
-    [INPUT_CU_MODE] = {"cu_mode", "cu-mode"},
-};
+const char *const input_fields[INPUT_COUNT] = {"block",   "regs",  "smem",  "barriers",  "carveout",
+                                               "cluster", "sgprs", "agprs", "warp_size", "cu_mode"};
 
 Launch launch_new(void)
 {
-    Launch launch = {.static_smem = UNKNOWN, .launch_bound = UNKNOWN};
+    Launch launch = {.launch_bound = UNKNOWN};
     for (Input input = 0; input < INPUT_COUNT; input++)
         launch.inputs[input] = UNKNOWN;
     return launch;
@@ -50,19 +38,29 @@ Launch launch_with(const Launch *launch, Input input, int64_t value)
     return changed;
 }
 
-const char *input_field(Input input)
+void launch_override(Launch *launch, const Launch *from)
 {
-    return names[input].field;
+    for (Input input = 0; input < INPUT_COUNT; input++)
+        launch->inputs[input] = known_or(from->inputs[input], launch->inputs[input]);
+    if (from->inputs[INPUT_BLOCK] != UNKNOWN)
+        launch->block = from->block;
 }
 
 const char *input_option(Input input)
 {
-    return names[input].option;
+    return input == INPUT_WARP_SIZE ? "warp-size"
+           : input == INPUT_CU_MODE ? "cu-mode"
+                                    : input_fields[input];
+}
+
+int64_t input_option_value(const Launch *launch, Input input)
+{
+    return launch->inputs[input] - (input == INPUT_SMEM ? launch->own_smem : 0);
 }
 
 Label input_argument(const Launch *launch, Input input)
 {
-    int64_t value = launch->inputs[input];
+    int64_t value = input_option_value(launch, input);
     if (input == INPUT_CU_MODE)
         return label_format("--%s", input_option(input));
     Label text = input == INPUT_BLOCK  ? shape_text(launch->block)

@@ -26,7 +26,7 @@ typedef struct {
     int64_t inputs[INPUT_COUNT];
 
     /* What a compiled kernel insists on. */
-    int64_t static_smem;  /* the part of the total that is not dynamic, or UNKNOWN */
+    int64_t own_smem;     /* the part of the total that it declares; --smem is the rest */
     int64_t launch_bound; /* or UNKNOWN */
     Shape required_block;
 } Launch;
@@ -37,7 +37,13 @@ void launch_set_block(Launch *launch, Shape block);
 /* A copy with one input changed. A new block size keeps the block's rows where it can. */
 Launch launch_with(const Launch *launch, Input input, int64_t value);
 
-const char *input_field(Input input);  /* warp_size */
-const char *input_option(Input input); /* warp-size */
+extern const char *const input_fields[INPUT_COUNT]; /* warp_size */
+const char *input_option(Input input);              /* warp-size */
+/* Each input that `from` gives replaces the one in `launch`. */
+void launch_override(Launch *launch, const Launch *from);
+
+/* The value as its option takes it. It is negative for shared memory that the kernel itself would
+   have to give up. */
+int64_t input_option_value(const Launch *launch, Input input);
 /* As on a command line: --smem 16K. */
 Label input_argument(const Launch *launch, Input input);

@@ -1,1 +1,3 @@
-sources += files('amd.c', 'generic.c', 'intel.c', 'kernel.c', 'launch.c', 'nvidia.c', 'occupancy.c')
+sources += files(
+  'advice.c', 'amd.c', 'generic.c', 'grid.c', 'intel.c', 'kernel.c', 'launch.c', 'nvidia.c',
+  'occupancy.c', 'plan.c', 'result.c', 'search.c')

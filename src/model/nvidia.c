@@ -4,7 +4,8 @@ enum {
     REGISTER_UNIT = 256, /* a warp's registers come in multiples of this */
     BARRIERS_PER_BLOCK = 16,
     LARGEST_CLUSTER = 16,
-    FIRST_WITH_CARVEOUT_PERCENT = 70,
+    HOPPER = 90,
+    HOPPER_CLUSTERED_BLOCKS = 8, /* measured: the most that an SM holds, at any cluster size */
 };
 
 static void allocate_registers(const Device *device, int64_t regs, Occupancy *occupancy)
@@ -70,6 +71,13 @@ static void allocate_shared_memory(const Device *device, const Launch *launch, O
         bytes > device->smem_per_block && bytes <= device->smem_per_block_optin;
 }
 
+static int64_t block_slots(const Device *device, const Launch *launch)
+{
+    bool clustered = launch->inputs[INPUT_CLUSTER] > 0;
+    return clustered && device->rules->nvidia.capability == HOPPER ? HOPPER_CLUSTERED_BLOCKS
+                                                                   : device->max_blocks_per_sm;
+}
+
 static void allocate_sm(const Device *device, const Launch *launch, Occupancy *occupancy)
 {
     occupancy->warp_size = device->warp_size;
@@ -79,7 +87,7 @@ static void allocate_sm(const Device *device, const Launch *launch, Occupancy *o
 
     Usage *usage = occupancy->usage;
     usage[RESOURCE_WARPS] = usage_divided(occupancy->warps_per_block, occupancy->max_warps_per_sm);
-    usage[RESOURCE_BLOCKS] = usage_divided(1, device->max_blocks_per_sm);
+    usage[RESOURCE_BLOCKS] = usage_divided(1, block_slots(device, launch));
     if (launch->inputs[INPUT_REGS] > 0)
         allocate_registers(device, launch->inputs[INPUT_REGS], occupancy);
     allocate_shared_memory(device, launch, occupancy);

@@ -17,6 +17,20 @@ static const FamilyModel *model_of(const Device *device)
     return models[device->family];
 }
 
+int64_t range_step(Range range, int64_t value, int direction)
+{
+    if (!range.last || (direction > 0 ? value >= range.last : value <= range.first))
+        return value;
+    int64_t next = range.first;
+    if (range.doubles)
+        while (direction > 0 ? next <= value : 2 * next < value)
+            next *= 2;
+    else
+        next =
+            direction > 0 ? round_up(value + 1, range.step) : (value - 1) / range.step * range.step;
+    return smaller(larger(next, range.first), range.last);
+}
+
 Range input_range(const Device *device, const Launch *launch, Input input)
 {
     return model_of(device)->range(device, launch, input);
@@ -26,6 +40,16 @@ bool input_applies(const Device *device, Input input)
 {
     Launch launch = launch_new();
     return input_range(device, &launch, input).last > 0;
+}
+
+unsigned unused_inputs(const Device *device, const Launch *launch)
+{
+    unsigned unused = 0;
+    for (Input input = INPUT_REGS; input < INPUT_COUNT; input++)
+        if (input != INPUT_SMEM && launch->inputs[input] != UNKNOWN &&
+            !input_applies(device, input))
+            unused |= 1U << input;
+    return unused;
 }
 
 Words device_words(const Device *device, const Launch *launch)

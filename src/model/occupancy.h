@@ -32,9 +32,10 @@ typedef enum {
     REFUSAL_INPUT, /* one input is more than the device takes */
     REFUSAL_REGISTERS_PER_BLOCK,
     REFUSAL_SHARED_MEMORY,
-    REFUSAL_STATIC_SHARED_MEMORY,
     REFUSAL_NO_ROOM, /* an SM has less of some resource than one block takes */
     REFUSAL_GRID_DIMENSION,
+    REFUSAL_GRID_CLUSTERS, /* the grid is not a whole number of clusters */
+    REFUSAL_NO_CLUSTER,    /* the driver finds no room for one cluster */
 } RefusalKind;
 
 typedef struct {
@@ -69,15 +70,31 @@ static inline bool can_launch(const Occupancy *occupancy)
     return occupancy->refusal.kind == REFUSAL_NONE;
 }
 
+/* AMD's waves per SIMD, in hundredths. */
+static inline int64_t warps_per_partition(const Occupancy *occupancy)
+{
+    return occupancy->warps_per_sm == UNKNOWN
+               ? UNKNOWN
+               : hundredths_of(occupancy->warps_per_sm, occupancy->partitions);
+}
+
+/* Earlier NVIDIA GPUs have three cache settings, or none. */
+enum { FIRST_WITH_CARVEOUT_PERCENT = 70 };
+
 /* The values that an input can take: first, first + step, ... last. */
 typedef struct {
     int64_t first, last, step;
     bool doubles; /* first, 2 * first, ... last instead */
 } Range;
 
+/* The range's next value above (+1) or below (-1), or `value` itself if there is none. */
+int64_t range_step(Range range, int64_t value, int direction);
+
 /* All zero where the input does not apply to the device. */
 Range input_range(const Device *device, const Launch *launch, Input input);
 bool input_applies(const Device *device, Input input);
+/* A bit for each input that the launch gives and the device has no use for. */
+unsigned unused_inputs(const Device *device, const Launch *launch);
 
 /* The vendor's own words, in the singular. */
 typedef struct {

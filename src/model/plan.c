@@ -1,0 +1,125 @@
+#include "model/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Where the steps count from: 32..1024 in waves of 64 is 32, 64, 128 and not 32, 96, 160. */
+static int64_t span_origin(const Span *span, int64_t usual_step)
+{
+    int64_t first = shape_volume(span->first);
+    return span->step ? first : first / usual_step * usual_step;
+}
+
+static int64_t span_length(const Span *span, int64_t usual_step)
+{
+    return (span->last - span_origin(span, usual_step)) / (span->step ? span->step : usual_step) +
+           1;
+}
+
+int64_t axis_length(const Axis *axis, int64_t usual_step)
+{
+    int64_t length = 0;
+    for (size_t i = 0; i < axis->count; i++)
+        length += span_length(&axis->items[i], usual_step);
+    return length;
+}
+
+Shape axis_value(const Axis *axis, int64_t usual_step, int64_t position)
+{
+    const Span *span = axis->items;
+    for (int64_t length; position >= (length = span_length(span, usual_step)); span++)
+        position -= length;
+    int64_t step = span->step ? span->step : usual_step;
+    return position ? shape_linear(span_origin(span, usual_step) + position * step) : span->first;
+}
+
+static int64_t usual_step(const Plan *plan, const Device *device, Input input)
+{
+    if (input == INPUT_BLOCK)
+        return input_range(device, &plan->request->launch, input).step;
+    return input == INPUT_SMEM ? KIB : 1;
+}
+
+int64_t plan_axis_length(const Plan *plan, const Device *device, Input input)
+{
+    const Axis *axis = &plan->axes[input];
+    return axis->count ? axis_length(axis, usual_step(plan, device, input)) : 1;
+}
+
+bool plan_add(Plan *plan, const Device *device, const Kernel *kernel)
+{
+    int64_t rows = 1;
+    for (int input = 0; input < AXIS_COUNT; input++) {
+        int64_t length = plan_axis_length(plan, device, input);
+        if (length > (MAX_PLAN_ROWS - plan->row_count) / rows)
+            return false;
+        rows *= length;
+    }
+    *APPEND(&plan->subjects) = (Subject){device, kernel, plan->row_count};
+    plan->row_count += rows;
+    return true;
+}
+
+static const Subject *subject_of(const Plan *plan, int64_t row)
+{
+    size_t low = 0, high = plan->subjects.count;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *(plan->subjects.items[middle].first_row <= row ? &low : &high) = middle;
+    }
+    return &plan->subjects.items[low];
+}
+
+static void apply_sweep(const Plan *plan, const Device *device, int64_t point, Launch *launch)
+{
+    for (int input = AXIS_COUNT - 1; input >= 0 && point; input--) {
+        const Axis *axis = &plan->axes[input];
+        if (!axis->count)
+            continue;
+        int64_t step = usual_step(plan, device, input), length = axis_length(axis, step);
+        Shape value = axis_value(axis, step, point % length);
+        point /= length;
+        if (input == INPUT_BLOCK)
+            launch_set_block(launch, value);
+        else
+            launch->inputs[input] = value.size[0];
+    }
+}
+
+bool kernel_matches(const Kernel *kernel, const char *text)
+{
+    return strstr(kernel->name, text) || strstr(kernel->symbol, text);
+}
+
+static void apply_rule(const LaunchRule *rule, Request *request)
+{
+    launch_override(&request->launch, &rule->request.launch);
+    if (rule->request.size.size[0] || rule->request.grid.size[0]) {
+        request->size = rule->request.size;
+        request->grid = rule->request.grid;
+    }
+}
+
+Result plan_result(const Plan *plan, int64_t row)
+{
+    if (plan->order)
+        row = plan->order[row];
+    const Subject *subject = subject_of(plan, row);
+    Request request = *plan->request;
+    apply_sweep(plan, subject->device, row - subject->first_row, &request.launch);
+    for (size_t i = 0; subject->kernel && i < plan->rule_count; i++)
+        if (kernel_matches(subject->kernel, plan->rules[i].text))
+            apply_rule(&plan->rules[i], &request);
+
+    Result result = result_evaluate(subject->device, subject->kernel, &request);
+    if (plan->measurements)
+        result_add_measurement(&result, &plan->measurements[row]);
+    return result;
+}
+
+void plan_free(Plan *plan)
+{
+    free(plan->subjects.items);
+    free(plan->order);
+    free(plan->measurements);
+}

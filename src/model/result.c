@@ -1,0 +1,176 @@
+#include "model/result.h"
+
+#include "model/search.h"
+
+static Launch kernel_launch(const Kernel *kernel)
+{
+    Launch launch = launch_new();
+    launch.inputs[INPUT_REGS] = kernel->regs;
+    launch.inputs[INPUT_SGPRS] = kernel->sgprs;
+    launch.inputs[INPUT_AGPRS] = kernel->agprs;
+    launch.inputs[INPUT_WARP_SIZE] = kernel->warp_size;
+    launch.inputs[INPUT_BARRIERS] = kernel->barriers;
+    launch.inputs[INPUT_CLUSTER] = kernel->cluster > 0 ? kernel->cluster : UNKNOWN;
+    launch.inputs[INPUT_CU_MODE] = kernel->cu_mode ? 1 : UNKNOWN;
+    launch.own_smem = known_or(kernel->static_smem, 0) + known_or(kernel->dynamic_smem, 0);
+    launch.launch_bound = kernel->launch_bound > 0 ? kernel->launch_bound : UNKNOWN;
+    for (int axis = 0; axis < 3; axis++)
+        launch.required_block.size[axis] = kernel->required_block[axis];
+    return launch;
+}
+
+static void gather_inputs(Result *result)
+{
+    const Launch *given = &result->request.launch;
+    Launch *launch = &result->launch;
+    *launch = result->kernel ? kernel_launch(result->kernel) : launch_new();
+    launch_override(launch, given);
+    launch->inputs[INPUT_SMEM] = launch->own_smem + known_or(given->inputs[INPUT_SMEM], 0);
+    unsigned unused = unused_inputs(result->device, launch);
+    for (Input input = 0; unused >> input; input++)
+        if (unused >> input & 1) {
+            launch->inputs[input] = UNKNOWN;
+            result->unused |= (unsigned)(given->inputs[input] != UNKNOWN) << input;
+        }
+}
+
+/* For a problem in two or three dimensions, rows of one warp. */
+static Shape shape_for(const Result *result, int64_t threads)
+{
+    int64_t width = input_range(result->device, &result->launch, INPUT_BLOCK).step;
+    if (shape_rank(result->request.size) == 1 || threads % width)
+        return shape_linear(threads);
+    return (Shape){{width, threads / width, 1}};
+}
+
+static BlockSource choose_block(Result *result)
+{
+    Launch *launch = &result->launch;
+    if (launch->inputs[INPUT_BLOCK] != UNKNOWN)
+        return BLOCK_GIVEN;
+    if (shape_volume(launch->required_block)) {
+        launch_set_block(launch, launch->required_block);
+        return BLOCK_REQUIRED;
+    }
+    /* A bound says "at most", so a kernel that does not fit at its bound may still run. */
+    if (launch->launch_bound != UNKNOWN &&
+        known_or(result->max_block, INT32_MAX) >= launch->launch_bound) {
+        launch_set_block(launch, shape_for(result, launch->launch_bound));
+        return BLOCK_LAUNCH_BOUND;
+    }
+    int64_t threads = best_block(result->device, launch, result->request.min_blocks);
+    launch_set_block(launch, shape_for(result, threads));
+    return BLOCK_BEST;
+}
+
+static unsigned assumptions(const Result *result)
+{
+    const Kernel *kernel = result->kernel;
+    const int64_t *inputs = result->launch.inputs, *given = result->request.launch.inputs;
+    bool unlinked = kernel && kernel->unlinked;
+    bool barriers_count = result->occupancy.usage[RESOURCE_BARRIERS].per_sm != UNKNOWN &&
+                          input_applies(result->device, INPUT_BARRIERS);
+    bool assumed[ASSUMED_COUNT] = {
+        [ASSUMED_REGS] = (inputs[INPUT_REGS] == UNKNOWN || unlinked) &&
+                         given[INPUT_REGS] == UNKNOWN && input_applies(result->device, INPUT_REGS),
+        [ASSUMED_BLOCK] = result->block_source == BLOCK_BEST,
+        [ASSUMED_DYNAMIC_SMEM] =
+            kernel && kernel->dynamic_smem == UNKNOWN && given[INPUT_SMEM] == UNKNOWN,
+        [ASSUMED_STATIC_SMEM] = kernel && kernel->static_smem == UNKNOWN,
+        [ASSUMED_BARRIERS] = kernel && inputs[INPUT_BARRIERS] == UNKNOWN && barriers_count,
+        [ASSUMED_CLUSTER_LAYOUT] = inputs[INPUT_CLUSTER] > 1,
+    };
+    unsigned bits = 0;
+    for (Assumption assumption = 0; assumption < ASSUMED_COUNT; assumption++)
+        bits |= (unsigned)assumed[assumption] << assumption;
+    return bits;
+}
+
+static Budget find_budget(const Result *result)
+{
+    int64_t blocks = result->request.min_blocks;
+    if (blocks == UNKNOWN)
+        return (Budget){UNKNOWN, UNKNOWN, UNKNOWN};
+    Launch bare = launch_with(&result->launch, INPUT_REGS, UNKNOWN);
+    bare.inputs[INPUT_SMEM] = 0;
+    Occupancy most = occupancy_compute(result->device, &bare);
+    Budget budget = {UNKNOWN, UNKNOWN, most.blocks_per_sm, most.limiters};
+    if (most.blocks_per_sm >= blocks) {
+        budget.max_regs = most_holding(result->device, &bare, INPUT_REGS, blocks);
+        budget.max_smem = most_holding(result->device, &bare, INPUT_SMEM, blocks);
+    }
+    return budget;
+}
+
+/* Whole-device figures. `clusters` is the driver's count, if there is one. */
+static void fill_device(Result *result, int64_t clusters)
+{
+    const Occupancy *occupancy = &result->occupancy;
+    int64_t per_sm = occupancy->blocks_per_sm, cluster = result->launch.inputs[INPUT_CLUSTER];
+    bool countable = occupancy->sm_count > 0 && per_sm != UNKNOWN;
+    result->max_resident_blocks = countable ? per_sm * occupancy->sm_count : UNKNOWN;
+    result->max_clusters = result->cluster_idle_sms = UNKNOWN;
+    if (countable && cluster > 0) {
+        result->max_clusters = known_or(clusters, result->max_resident_blocks / cluster);
+        result->max_resident_blocks = result->max_clusters * cluster;
+        if (per_sm)
+            result->cluster_idle_sms =
+                larger(0, occupancy->sm_count - divide_up(result->max_resident_blocks, per_sm));
+    }
+    grid_count_waves(&result->grid, result->max_resident_blocks, occupancy->sm_count);
+}
+
+static void refuse_launch(Occupancy *occupancy, Refusal refusal)
+{
+    occupancy->refusal = refusal;
+    occupancy->limiters = 0;
+    occupancy->blocks_per_sm = occupancy->expected_blocks_per_sm = 0;
+    if (occupancy->percent != UNKNOWN)
+        occupancy->warps_per_sm = occupancy->percent = 0;
+}
+
+Result result_evaluate(const Device *device, const Kernel *kernel, const Request *request)
+{
+    Result result = {.device = device, .kernel = kernel, .request = *request};
+    result.measurement = measurement_new();
+    gather_inputs(&result);
+    result.max_block = largest_block(device, &result.launch);
+    result.block_source = choose_block(&result);
+    result.occupancy = occupancy_compute(device, &result.launch);
+    result.assumed = assumptions(&result);
+    result.budget = find_budget(&result);
+    result.grid = grid_plan(device, &result.launch, request);
+    if (can_launch(&result.occupancy) && result.grid.refusal.kind != REFUSAL_NONE)
+        refuse_launch(&result.occupancy, result.grid.refusal);
+    fill_device(&result, UNKNOWN);
+    return result;
+}
+
+void result_add_measurement(Result *result, const Measurement *measurement)
+{
+    result->measurement = *measurement;
+    if (measurement->driver_clusters == UNKNOWN || !can_launch(&result->occupancy))
+        return;
+    result->assumed &= ~(1U << ASSUMED_CLUSTER_LAYOUT);
+    if (measurement->driver_clusters == 0)
+        refuse_launch(&result->occupancy,
+                      (Refusal){REFUSAL_NO_CLUSTER, result->launch.inputs[INPUT_CLUSTER]});
+    fill_device(result, measurement->driver_clusters);
+}
+
+bool result_fell_short(const Result *result)
+{
+    const Measurement *measured = &result->measurement;
+    if (measured->blocks == UNKNOWN || result->occupancy.basis < BASIS_MODELLED)
+        return false;
+    if (measured->blocks_per_sm != UNKNOWN && result->max_clusters == UNKNOWN)
+        return measured->blocks_per_sm < result->occupancy.blocks_per_sm;
+    return measured->blocks < result->max_resident_blocks;
+}
+
+Answer result_launchable(const Result *result)
+{
+    if (!can_launch(&result->occupancy))
+        return ANSWER_NO;
+    return result->device->max_threads_per_block == UNKNOWN ? ANSWER_UNKNOWN : ANSWER_YES;
+}

@@ -1,0 +1,53 @@
+/* One row of the answer: a device, perhaps a kernel, and a launch. */
+#pragma once
+
+#include "model/grid.h"
+#include "model/kernel.h"
+#include "model/measurement.h"
+
+typedef enum { BLOCK_GIVEN, BLOCK_REQUIRED, BLOCK_LAUNCH_BOUND, BLOCK_BEST } BlockSource;
+
+/* What nobody gave. The best case stands in for each, so the figures are upper bounds. */
+typedef enum {
+    ASSUMED_REGS,
+    ASSUMED_BLOCK,
+    ASSUMED_DYNAMIC_SMEM,
+    ASSUMED_STATIC_SMEM,
+    ASSUMED_BARRIERS,
+    ASSUMED_CLUSTER_LAYOUT,
+    ASSUMED_COUNT,
+} Assumption;
+
+/* The most that keeps --blocks-per-sm resident, or UNKNOWN where nothing can. */
+typedef struct {
+    int64_t max_regs, max_smem;
+    int64_t max_blocks; /* with no registers or shared memory at all */
+    unsigned limiters;  /* of that number */
+} Budget;
+
+typedef struct {
+    const Device *device;
+    const Kernel *kernel; /* NULL without a FILE */
+    Request request;
+
+    Launch launch; /* the kernel and the request together, without the unused inputs */
+    BlockSource block_source;
+    unsigned assumed; /* a bit for each Assumption */
+    unsigned unused;  /* a bit for each Input that was given and does not apply to the device */
+
+    Occupancy occupancy;
+    int64_t max_block, max_resident_blocks;
+    int64_t max_clusters;
+    int64_t cluster_idle_sms; /* the SMs' worth of room that whole clusters cannot use */
+    Grid grid;
+    Budget budget;
+    Measurement measurement;
+} Result;
+
+Result result_evaluate(const Device *device, const Kernel *kernel, const Request *request);
+/* The driver's cluster count replaces the upper bound, and the waves follow. */
+void result_add_measurement(Result *result, const Measurement *measurement);
+/* Whether the hardware held fewer blocks than the model guarantees. */
+bool result_fell_short(const Result *result);
+/* Unknown for a device whose limits are. */
+Answer result_launchable(const Result *result);

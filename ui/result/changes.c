@@ -1,0 +1,112 @@
+/* The wording of advice. */
+#include "ui/result/phrases.h"
+
+static bool is_opencl_only(const Device *device)
+{
+    return device->backends == BACKEND_OPENCL;
+}
+
+Phrase change_options(const Result *result, const Change *change)
+{
+    Phrase phrase = {""};
+    for (Input input = 0; input < INPUT_COUNT; input++) {
+        if (!(change->changed >> input & 1))
+            continue;
+        /* No option takes away what the kernel itself declares. */
+        bool expressible = input_option_value(&change->launch, input) >= 0;
+        phrase_add(&phrase, " ",
+                   expressible ? input_argument(&change->launch, input).text
+                               : input_amount(result, input, change->launch.inputs[input]).text);
+    }
+    return phrase;
+}
+
+Phrase change_outcome(const Result *result, const Change *change)
+{
+    const Occupancy *occupancy = &change->occupancy;
+    if (occupancy->percent == UNKNOWN)
+        return phrase_format("fits");
+    return phrase_format("%s, %s", percent_text(occupancy->percent).text,
+                         counted(occupancy->blocks_per_sm, result_words(result).block).text);
+}
+
+static Phrase register_code(const Result *result, const Change *change)
+{
+    const Occupancy *occupancy = &change->occupancy;
+    int regs = (int)change->launch.inputs[INPUT_REGS];
+    if (result->device->family == FAMILY_AMD)
+        return phrase_format("amdgpu_waves_per_eu(%d); check for spills",
+                             (int)divide_up(occupancy->warps_per_sm, occupancy->partitions));
+    if (result->device->family == FAMILY_INTEL)
+        return phrase_format("-cl-intel-%d-GRF-per-thread; check for spills", regs);
+    if (is_opencl_only(result->device))
+        return phrase_format("-cl-nv-maxrregcount=%d; check for spills", regs);
+    if (result->kernel && result->kernel->cache_key)
+        return phrase_format("maxnreg=%d; check for spills", regs);
+    return phrase_format("__launch_bounds__(%d, %d); check for spills",
+                         (int)change->launch.inputs[INPUT_BLOCK], (int)occupancy->blocks_per_sm);
+}
+
+static Phrase smem_code(const Result *result, const Change *change)
+{
+    int bytes = (int)input_option_value(&change->launch, INPUT_SMEM);
+    if (result->kernel && result->kernel->cache_key)
+        return phrase_format("fewer num_stages, or smaller tiles");
+    bool cuda = result->device->family == FAMILY_NVIDIA && !is_opencl_only(result->device);
+    if (!cuda)
+        return phrase_format("smaller __local arrays or arguments");
+    if (bytes < 0)
+        return phrase_format("smaller __shared__ arrays");
+    return phrase_format("<<<grid, block, %d>>>%s", bytes,
+                         result->kernel ? "" : ", or smaller arrays");
+}
+
+Phrase change_code(const Result *result, const Change *change, Input input)
+{
+    int value = (int)change->launch.inputs[input];
+    Words words = result_words(result);
+    switch (input) {
+    case INPUT_BLOCK:
+        if (change->occupancy.percent == UNKNOWN || change->changed != 1U << INPUT_BLOCK)
+            return phrase_format("%s", "");
+        return phrase_format("if %ss and %s stay the same", words.reg, words.smem);
+    case INPUT_SMEM:
+        return smem_code(result, change);
+    case INPUT_BARRIERS:
+        return value > 1 ? phrase_format("bar.sync with constant ids from 0 to %d", value - 1)
+                         : phrase_format("__syncthreads() in place of named barriers");
+    case INPUT_CARVEOUT:
+        if (result->device->rules->nvidia.capability < FIRST_WITH_CARVEOUT_PERCENT)
+            return phrase_format("cudaFuncSetCacheConfig(kernel, cudaFuncCachePrefer%s)",
+                                 value > 50 ? "Shared" : "Equal");
+        return phrase_format(
+            "cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout, %d)",
+            value);
+    case INPUT_CLUSTER:
+        return phrase_format("__cluster_dims__(%d)", value);
+    case INPUT_SGPRS:
+        return phrase_format("amdgpu_num_sgpr(%d); check for spills", value);
+    case INPUT_AGPRS:
+        return phrase_format("smaller matrix accumulators");
+    default:
+        return register_code(result, change);
+    }
+}
+
+Phrase room_phrase(const Result *result, const Advice *advice)
+{
+    const Device *device = result->device;
+    Phrase phrase = {""};
+    if (advice->room_regs != UNKNOWN)
+        phrase_add(&phrase, "; ", input_amount(result, INPUT_REGS, advice->room_regs).text);
+    if (advice->room_smem == UNKNOWN)
+        return phrase;
+    const char *memory = device->family == FAMILY_NVIDIA ? "shared" : result_words(result).smem;
+    phrase_add(&phrase, "; ",
+               label_format("%s %s", size_text(advice->room_smem).text, memory).text);
+    if (advice->room_smem > device->smem_per_block)
+        phrase_add(
+            &phrase, " ",
+            label_format("(opt-in above %d, less L1)", (int)(device->smem_per_block / KIB)).text);
+    return phrase;
+}

@@ -1,0 +1,60 @@
+/* The wording of a result, which the text output and the TUI share. */
+#pragma once
+
+#include "base/writer.h"
+#include "model/advice.h"
+
+/* A sentence returned by value. Its text may come from a driver or a file. */
+typedef struct {
+    char text[400];
+} Phrase;
+
+Phrase phrase_format(const char *format, ...) PRINTF_LIKE(1);
+/* Adds to a phrase, with `separator` first unless the phrase is empty. */
+void phrase_add(Phrase *phrase, const char *separator, const char *text);
+Label capitalized(const char *text);
+
+Words result_words(const Result *result);
+Phrase device_title(const Device *device); /* NVIDIA H100 SXM (sm_90, 132 SMs, built-in) */
+/* 256 threads, 72 registers, 16 KiB shared memory. `left_out` has a bit for each Input. */
+Phrase launch_summary(const Result *result, unsigned left_out);
+Label input_label(const Result *result, Input input);                 /* Registers */
+Label input_amount(const Result *result, Input input, int64_t value); /* 72 registers */
+
+bool is_upper_bound(const Result *result);
+Label occupancy_label(const Result *result); /* 37.5%; ≤50.0%; ? */
+Label resource_label(const Result *result, Resource resource);
+Label resource_amount(Resource resource, int64_t amount);
+/* Whether the resource is worth a line in the table of limits. */
+bool resource_matters(const Result *result, Resource resource);
+Phrase limiters_phrase(const Result *result, unsigned limiters); /* registers and warps */
+Label limiters_label(const Result *result);                      /* regs+smem */
+
+Phrase refusal_reason(const Result *result);
+/* What the user's program would see; empty if it would not even compile. */
+Phrase refusal_error(const Result *result);
+
+Phrase change_options(const Result *result, const Change *change); /* --regs 64 --smem 56K */
+Phrase change_outcome(const Result *result, const Change *change); /* 50.0%, 4 blocks */
+/* The line of code that makes one part of a change. */
+Phrase change_code(const Result *result, const Change *change, Input input);
+/* 80 registers; 75 KiB shared (opt-in above 48, less L1). Empty where there is no figure. */
+Phrase room_phrase(const Result *result, const Advice *advice);
+Phrase waves_phrase(const Result *result);
+
+enum { MAX_REMARKS = 20 };
+
+/* All that a reader should know besides the figures, the most pressing first. */
+typedef struct {
+    Phrase items[MAX_REMARKS];
+    int count;
+} Remarks;
+
+Remarks result_remarks(const Result *result);
+/* Which unknown the best case stands in for, and how to supply it. */
+Phrase assumption_remark(const Result *result, Assumption assumption);
+/* Why the figures are less than exact; empty if they are. */
+Phrase basis_remark(const Result *result);
+
+/* Writes a demangled name in at most `width` columns, dropping what says least first. */
+void write_short_name(Writer *out, const char *name, int width);

@@ -1,0 +1,99 @@
+/* Why a launch cannot run, and the error that it ends in. */
+#include "ui/result/phrases.h"
+
+static Phrase too_many_registers(const Result *result)
+{
+    const Refusal *refusal = &result->occupancy.refusal;
+    Words words = result_words(result);
+    int64_t plain = result->launch.inputs[INPUT_BLOCK] * result->launch.inputs[INPUT_REGS];
+    Phrase phrase =
+        phrase_format("the %s needs %s, and the limit is %s", words.block,
+                      counted(refusal->asked, words.reg).text, count_text(refusal->allowed).text);
+    if (plain <= refusal->allowed)
+        phrase_add(&phrase, " ",
+                   phrase_format("(%ss are rounded up for each %s, and %ss for each %s)", words.reg,
+                                 words.warp, words.warp, words.partition)
+                       .text);
+    return phrase;
+}
+
+static Phrase too_much_smem(const Result *result)
+{
+    const Refusal *refusal = &result->occupancy.refusal;
+    Words words = result_words(result);
+    bool opt_in = refusal->allowed > result->device->smem_per_block;
+    return phrase_format(
+        "%s bytes of %s is more than a %s can have: %s (%s)%s", count_text(refusal->asked).text,
+        words.smem, words.block, count_text(refusal->allowed).text,
+        rounded_size_text(refusal->allowed).text, opt_in ? ", even with the opt-in" : "");
+}
+
+Phrase refusal_reason(const Result *result)
+{
+    const Refusal *refusal = &result->occupancy.refusal;
+    Words words = result_words(result);
+    Label asked = count_text(refusal->asked), allowed = count_text(refusal->allowed);
+    switch (refusal->kind) {
+    case REFUSAL_BLOCK_THREADS:
+        return phrase_format("a %s can have at most %s %ss, not %s", words.block, allowed.text,
+                             words.thread, asked.text);
+    case REFUSAL_BLOCK_DIMENSION:
+    case REFUSAL_GRID_DIMENSION:
+        return phrase_format("the %s's %c dimension can be at most %s, not %s",
+                             refusal->kind == REFUSAL_GRID_DIMENSION ? "grid" : words.block,
+                             'x' + refusal->which, allowed.text, asked.text);
+    case REFUSAL_LAUNCH_BOUND:
+        return phrase_format("the kernel was compiled for at most %s, not %s",
+                             counted(refusal->allowed, words.thread).text, asked.text);
+    case REFUSAL_REQUIRED_BLOCK:
+        return phrase_format("the kernel runs only with a %s of %s, not %s", words.block,
+                             shape_text(result->launch.required_block).text,
+                             shape_text(result->launch.block).text);
+    case REFUSAL_INPUT:
+        return phrase_format("this device takes at most %s, not %s",
+                             input_amount(result, refusal->which, refusal->allowed).text,
+                             asked.text);
+    case REFUSAL_REGISTERS_PER_BLOCK:
+        return too_many_registers(result);
+    case REFUSAL_SHARED_MEMORY:
+        return too_much_smem(result);
+    case REFUSAL_NO_ROOM:
+        return phrase_format("not even one %s finds room in the %s of one %s", words.block,
+                             limiters_phrase(result, 1U << refusal->which).text, words.sm);
+    case REFUSAL_GRID_CLUSTERS:
+        return phrase_format("a grid of %s blocks is not a whole number of clusters of %s",
+                             asked.text, allowed.text);
+    case REFUSAL_NO_CLUSTER:
+        return phrase_format("the driver finds no room for a cluster of %s such blocks",
+                             asked.text);
+    default:
+        return phrase_format("%s", "");
+    }
+}
+
+Phrase refusal_error(const Result *result)
+{
+    static const struct {
+        const char *cuda, *opencl;
+    } errors[] = {
+        [REFUSAL_BLOCK_THREADS] = {"cudaErrorInvalidConfiguration", "CL_INVALID_WORK_GROUP_SIZE"},
+        [REFUSAL_BLOCK_DIMENSION] = {"cudaErrorInvalidConfiguration", "CL_INVALID_WORK_ITEM_SIZE"},
+        [REFUSAL_LAUNCH_BOUND] = {"cudaErrorInvalidValue", "CL_INVALID_WORK_GROUP_SIZE"},
+        [REFUSAL_REQUIRED_BLOCK] = {"cudaErrorInvalidValue", "CL_INVALID_WORK_GROUP_SIZE"},
+        [REFUSAL_REGISTERS_PER_BLOCK] = {"cudaErrorLaunchOutOfResources", "CL_OUT_OF_RESOURCES"},
+        [REFUSAL_SHARED_MEMORY] = {"cudaErrorInvalidValue", "CL_OUT_OF_RESOURCES"},
+        [REFUSAL_NO_ROOM] = {"cudaErrorLaunchOutOfResources", "CL_OUT_OF_RESOURCES"},
+        [REFUSAL_GRID_DIMENSION] = {"cudaErrorInvalidConfiguration", NULL},
+        [REFUSAL_GRID_CLUSTERS] = {"cudaErrorInvalidClusterSize", NULL},
+        [REFUSAL_NO_CLUSTER] = {"cudaErrorInvalidClusterSize", NULL},
+    };
+    const Refusal *refusal = &result->occupancy.refusal;
+    bool cluster = refusal->kind == REFUSAL_INPUT && refusal->which == INPUT_CLUSTER;
+    RefusalKind kind = cluster ? REFUSAL_NO_CLUSTER : refusal->kind;
+    Phrase phrase = {""};
+    if (result->device->family == FAMILY_NVIDIA && errors[kind].cuda)
+        phrase = phrase_format("CUDA reports %s", errors[kind].cuda);
+    if (errors[kind].opencl)
+        phrase_add(&phrase, "; ", label_format("OpenCL reports %s", errors[kind].opencl).text);
+    return phrase;
+}

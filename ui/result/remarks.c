@@ -1,0 +1,157 @@
+/* What a reader should know besides the figures. */
+#include "ui/result/phrases.h"
+
+enum { PORTABLE_CLUSTER = 8 };
+
+static void add(Remarks *remarks, Phrase phrase)
+{
+    if (*phrase.text && remarks->count < MAX_REMARKS)
+        remarks->items[remarks->count++] = phrase;
+}
+
+Phrase assumption_remark(const Result *result, Assumption assumption)
+{
+    Words words = result_words(result);
+    switch (assumption) {
+    case ASSUMED_REGS:
+        if (result->kernel && result->kernel->unlinked)
+            return phrase_format("Unlinked code: the device linker may raise its registers, "
+                                 "barriers and shared memory. Read the linked binary to be sure.");
+        return phrase_format("The %ss are taken to set no limit. Give --regs%s.", words.reg,
+                             result->kernel ? "" : ", or a binary or build log");
+    case ASSUMED_BLOCK:
+        return phrase_format("devinfo chose the best %s size. Give yours with --block%s.",
+                             words.block, result->kernel ? " or --launch" : "");
+    case ASSUMED_DYNAMIC_SMEM:
+        return phrase_format("A launch may add dynamic %s. Give it with --smem or --launch.",
+                             words.smem);
+    case ASSUMED_STATIC_SMEM:
+        return phrase_format("The input does not tell the kernel's own %s.", words.smem);
+    case ASSUMED_BARRIERS:
+        return phrase_format(
+            "The input does not tell the barriers; one is assumed. See --barriers.");
+    default:
+        return phrase_format(
+            "A cluster stays inside one GPC, and only a live CUDA driver knows how "
+            "the SMs are grouped, so whole-device figures are upper bounds.");
+    }
+}
+
+Phrase basis_remark(const Result *result)
+{
+    const Device *device = result->device;
+    if (device->family == FAMILY_CPU)
+        return phrase_format("A CPU has no warps or register file to fill, so no percentage "
+                             "applies. Each compute unit is taken to run one work-group at a time; "
+                             "--measure counts them.");
+    switch (result->occupancy.basis) {
+    case BASIS_NONE:
+        return phrase_format(device->max_threads_per_block == UNKNOWN
+                                 ? "The architecture is unknown. Name a device with -d."
+                                 : "devinfo has no model of this device, so only its limits are "
+                                   "checked. --measure counts the work-groups that run at once.");
+    case BASIS_ESTIMATE:
+        return phrase_format("This is an estimate: the rules for %s are not confirmed.",
+                             device->arch);
+    case BASIS_MODELLED:
+        return phrase_format("Modelled from %s's sources, and not confirmed on hardware.",
+                             device->family == FAMILY_AMD ? "AMD" : "the vendor");
+    default:
+        return phrase_format("%s", "");
+    }
+}
+
+static void add_opt_in(Remarks *remarks, const Result *result)
+{
+    if (!result->occupancy.needs_opt_in)
+        return;
+    const Kernel *kernel = result->kernel;
+    int64_t dynamic =
+        result->launch.inputs[INPUT_SMEM] - (kernel ? known_or(kernel->static_smem, 0) : 0);
+    Label limit = size_text(result->device->smem_per_block);
+    if (kernel && kernel->cache_key)
+        add(remarks,
+            phrase_format("Above %s it needs the opt-in, which Triton asks for.", limit.text));
+    else
+        add(remarks,
+            phrase_format("Above %s in all, shared memory needs the opt-in%s: "
+                          "cudaFuncSetAttribute(kernel, "
+                          "cudaFuncAttributeMaxDynamicSharedMemorySize, %d)",
+                          limit.text,
+                          result->device->backends == BACKEND_OPENCL ? ", which only CUDA has" : "",
+                          (int)dynamic));
+}
+
+static void add_partial_warp(Remarks *remarks, const Result *result)
+{
+    const Occupancy *occupancy = &result->occupancy;
+    int64_t slots = occupancy->warps_per_block * occupancy->warp_size;
+    int64_t idle = slots - result->launch.inputs[INPUT_BLOCK];
+    Words words = result_words(result);
+    if (occupancy->warp_size != UNKNOWN && idle > 0)
+        add(remarks,
+            phrase_format("The last %s of each %s leaves %d of its %d lanes idle; %s would "
+                          "take the same room.",
+                          words.warp, words.block, (int)idle, (int)occupancy->warp_size,
+                          counted(slots, words.thread).text));
+}
+
+/* For the reader who divides the table's figures, and gets another number. */
+static void add_rounding(Remarks *remarks, const Result *result, Resource resource)
+{
+    const Occupancy *occupancy = &result->occupancy;
+    const Usage *usage = &occupancy->usage[resource];
+    if (usage->blocks <= 0 || usage->per_block <= 0 ||
+        usage->blocks == usage->per_sm / usage->per_block)
+        return;
+    Words words = result_words(result);
+    int64_t per_warp = larger(usage->per_block / occupancy->warps_per_block, 1);
+    int64_t warps = usage->per_sm / occupancy->partitions / per_warp;
+    add(remarks, phrase_format("%s go by %s: each of the %d holds %s, and %d %ss make %s, not %d.",
+                               resource_label(result, resource).text, words.partition,
+                               (int)occupancy->partitions, counted(warps, words.warp).text,
+                               (int)(warps * occupancy->partitions), words.warp,
+                               counted(usage->blocks, words.block).text,
+                               (int)(usage->per_sm / usage->per_block)));
+}
+
+static void add_clusters(Remarks *remarks, const Result *result)
+{
+    if (result->launch.inputs[INPUT_CLUSTER] > PORTABLE_CLUSTER)
+        add(remarks, phrase_format("Clusters above %d are not portable and need: "
+                                   "cudaFuncSetAttribute(kernel, "
+                                   "cudaFuncAttributeNonPortableClusterSizeAllowed, 1)",
+                                   PORTABLE_CLUSTER));
+    int64_t slots = result->occupancy.usage[RESOURCE_BLOCKS].per_sm;
+    if (result->launch.inputs[INPUT_CLUSTER] > 0 && slots < result->device->max_blocks_per_sm &&
+        result->occupancy.limiters >> RESOURCE_BLOCKS & 1)
+        add(remarks,
+            phrase_format("With clusters of any size an SM holds at most %d blocks.", (int)slots));
+}
+
+Remarks result_remarks(const Result *result)
+{
+    Remarks remarks = {.count = 0};
+    const Occupancy *occupancy = &result->occupancy;
+    if (can_launch(occupancy)) {
+        add_opt_in(&remarks, result);
+        add_clusters(&remarks, result);
+        add_partial_warp(&remarks, result);
+        if (occupancy->expected_blocks_per_sm > occupancy->blocks_per_sm)
+            add(&remarks, phrase_format("A carve-out is a hint. NVIDIA guarantees %s; the hardware "
+                                        "takes a larger carve-out here and holds %d.",
+                                        counted(occupancy->blocks_per_sm, "block").text,
+                                        (int)occupancy->expected_blocks_per_sm));
+        add_rounding(&remarks, result, RESOURCE_REGISTERS);
+        add_rounding(&remarks, result, RESOURCE_SGPRS);
+        for (Assumption assumption = 0; assumption < ASSUMED_COUNT; assumption++)
+            if (result->assumed >> assumption & 1)
+                add(&remarks, assumption_remark(result, assumption));
+    }
+    for (Input input = 0; input < INPUT_COUNT; input++)
+        if (result->unused >> input & 1)
+            add(&remarks, phrase_format("--%s does not apply to this device, and was not used.",
+                                        input_option(input)));
+    add(&remarks, basis_remark(result));
+    return remarks;
+}
