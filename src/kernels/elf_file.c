@@ -26,6 +26,7 @@ static bool read_section(Elf *elf, size_t index, Bytes file, Bytes names, ElfSec
         .name = bytes_text(names, header.sh_name),
         .flags = header.sh_flags,
         .size = header.sh_size,
+        .alignment = header.sh_addralign,
         .type = header.sh_type,
         .link = header.sh_link,
         .info = header.sh_info,

@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *name;
-    uint64_t flags, size;
+    uint64_t flags, size, alignment;
     uint32_t type, link, info;
     Bytes bytes; /* empty if the section takes no room in the file */
     bool cut_short;

@@ -1,7 +1,10 @@
 #include "kernels/formats.h"
 
 #include "kernels/amd/amd.h"
+#include "kernels/archive.h"
+#include "kernels/cubin.h"
 #include "kernels/elf_file.h"
+#include "kernels/fatbin.h"
 #include "kernels/logs/logs.h"
 
 static bool is_elf(Bytes bytes)
@@ -14,8 +17,8 @@ static const struct {
     bool (*recognises)(Bytes bytes);
     Reader *read;
 } binary_formats[] = {
-    {is_amd_code, read_amd_code},
-    {is_elf, read_host_file},
+    {is_fatbin, read_fatbins},    {is_cubin, read_cubin},   {is_archive, read_archive},
+    {is_amd_code, read_amd_code}, {is_elf, read_host_file},
 };
 
 bool reading_nested(Reading *reading, Bytes bytes)

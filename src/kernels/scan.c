@@ -8,6 +8,7 @@
 #include "kernels/formats.h"
 #include "kernels/input.h"
 #include "kernels/parts.h"
+#include "kernels/triton.h"
 #include "kernels/unpack.h"
 
 static Reading reading_new(const ScanRequest *request, KernelSet *set)
@@ -49,6 +50,7 @@ static void count_file(const Reading *reading)
 static void read_named_file(Reading *reading)
 {
     read_file(reading, reading->file, read_by_content);
+    add_triton_launch(reading);
     count_file(reading);
 }
 
