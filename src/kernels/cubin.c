@@ -17,6 +17,7 @@ enum {
     NEW_FLAG_SPECIFIC = 0x8,   /* until CUDA 13 moved it to .nv.compat */
     SYMBOL_IS_KERNEL = 0x10,   /* in st_other */
     SECTION_ATTRIBUTES = SHT_LOPROC,
+    SECTION_CALL_GRAPH = SHT_LOPROC + 1,
     RESERVED_SMEM = KIB,
     FIRST_TO_HOLD_RESERVE = 90,
     FIRST_TO_MARK_SPILLS = 128, /* CUDA 12.8 */
@@ -101,6 +102,8 @@ static bool read_section(Cubin *cubin, size_t index)
         function->code = section;
         return !section->cut_short;
     }
+    if (section->type == SECTION_CALL_GRAPH)
+        read_call_graph(section->bytes, cubin->functions, cubin->symbol_count);
     bool has_attributes = section->type == SECTION_ATTRIBUTES;
     if (has_attributes && section->cut_short)
         return false;
@@ -121,7 +124,8 @@ static bool read_sections(Cubin *cubin, size_t file_size)
     /* Sections that overlap could have the same attributes read over and over. */
     uint64_t attribute_bytes = 0;
     for (size_t i = 0; i < cubin->elf.section_count; i++) {
-        if (cubin->elf.sections[i].type == SECTION_ATTRIBUTES)
+        uint32_t type = cubin->elf.sections[i].type;
+        if (type == SECTION_ATTRIBUTES || type == SECTION_CALL_GRAPH)
             attribute_bytes += cubin->elf.sections[i].bytes.size;
         if (attribute_bytes > file_size || !read_section(cubin, i))
             return false;
@@ -151,12 +155,13 @@ static void describe_local_memory(const Function *function, Kernel *kernel)
     /* Recursion leaves the stack without a size, and only linking adds the callees' frames. */
     uint64_t stack = larger(function->stack_size, function->frame_size);
     uint64_t fixed = function->local ? function->local->size : 0;
-    if (fixed <= INT32_MAX && stack + fixed <= INT32_MAX)
+    bool is_final = !(kernel->unlinked && function->calls_others);
+    if (is_final && fixed <= INT32_MAX && stack + fixed <= INT32_MAX)
         kernel->local_bytes = (int32_t)(stack + fixed);
 
     /* A stack is not a spill, and the marks cover only code in the kernel's own section. */
     bool marks_would_show =
-        function->cuda_version >= FIRST_TO_MARK_SPILLS && stack == function->frame_size;
+        is_final && function->cuda_version >= FIRST_TO_MARK_SPILLS && stack == function->frame_size;
     if (function->has_spill_marks) {
         kernel->spills = ANSWER_YES;
     } else if (kernel->local_bytes == 0 || marks_would_show) {

@@ -106,6 +106,14 @@ bool read_function_attributes(Bytes list, Function *function)
     return !list.size;
 }
 
+/* Pairs of a caller and a callee, among headings that have no caller. */
+void read_call_graph(Bytes graph, Function *functions, size_t count)
+{
+    for (size_t offset = 0; offset < graph.size; offset += 8)
+        if (bytes_number(graph, offset, 4) < count)
+            functions[bytes_number(graph, offset, 4)].calls_others = true;
+}
+
 bool is_architecture_specific(Bytes compat_list)
 {
     for (Attribute attribute; take_attribute(&compat_list, &attribute);)

@@ -46,7 +46,7 @@ static int nvidia_rank(const char *image, const char *target)
     bool machine_code = kind_of(image) == MACHINE_CODE;
     if ((machine_code || suffix == 'f') && built / 10 != device / 10)
         return 0;
-    if (machine_code && built != device && is_tegra(built))
+    if (machine_code && built != device && (is_tegra(built) || is_tegra(device)))
         return 0;
     return 3 * built + (suffix == 'f');
 }
