@@ -1,6 +1,209 @@
+/* Core OpenCL does not name a GPU's design, and each driver counts compute units its own way. */
+#include <stdlib.h>
+#include <strings.h>
+
 #include "backends/opencl/opencl.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "catalog/architectures.h"
+
+enum { VENDOR_AMD = 0x1002, VENDOR_INTEL = 0x8086 };
+enum {
+    FEWEST_FIJI_CUS = 56,
+    POLARIS_THREADS_PER_CU = 2048,
+    FIRST_DRIVER_COUNTING_WGP_SIMDS = 3400, /* ROCm 5.0 */
+    MESA_UNKNOWN_UNITS = 9999,
+    MOST_PER_UNIT = 64, /* EUs or threads; anything more is a driver's mistake */
+};
+
+/* Mesa's names for the chips that it does not call gfx..., then those of AMD's older driver. */
+static const struct {
+    const char *chip, *target;
+} amd_chips[] = {
+    {"fiji", "gfx803"},
+    {"polaris10", "gfx803"},
+    {"polaris11", "gfx803"},
+    {"polaris12", "gfx803"},
+    {"vegam", "gfx803"},
+    {"stoney", "gfx810"},
+    {"vega10", "gfx900"},
+    {"raven", "gfx902"},
+    {"vega12", "gfx904"},
+    {"vega20", "gfx906"},
+    {"arcturus", "gfx908"},
+    {"mi100", "gfx908"},
+    {"raven2", "gfx909"},
+    {"aldebaran", "gfx90a"},
+    {"mi200", "gfx90a"},
+    {"renoir", "gfx90c"},
+    {"navi10", "gfx1010"},
+    {"navi12", "gfx1011"},
+    {"navi14", "gfx1012"},
+    {"navi21", "gfx1030"},
+    {"sienna_cichlid", "gfx1030"},
+    {"navi22", "gfx1031"},
+    {"navy_flounder", "gfx1031"},
+    {"navi23", "gfx1032"},
+    {"dimgrey_cavefish", "gfx1032"},
+    {"vangogh", "gfx1033"},
+    {"navi24", "gfx1034"},
+    {"beige_goby", "gfx1034"},
+    {"rembrandt", "gfx1035"},
+    {"yellow_carp", "gfx1035"},
+    {"raphael_mendocino", "gfx1036"},
+    {"navi31", "gfx1100"},
+    {"navi32", "gfx1101"},
+    {"navi33", "gfx1102"},
+    {"phoenix", "gfx1103"},
+    {"phoenix2", "gfx1103"},
+    {"gfx1103_r1", "gfx1103"},
+    {"gfx1103_r2", "gfx1103"},
+    {"strix1", "gfx1150"},
+    {"strix_halo", "gfx1151"},
+    {"krackan1", "gfx1152"},
+    {"navi44", "gfx1200"},
+    {"navi48", "gfx1201"},
+    {"ellesmere", "gfx803"},
+    {"baffin", "gfx803"},
+};
+
+static const Architecture *amd_rules(const char *chip)
+{
+    for (size_t i = 0; i < COUNT_OF(amd_chips); i++)
+        if (strcasecmp(chip, amd_chips[i].chip) == 0)
+            return architecture_find(amd_chips[i].target);
+    const Architecture *rules = architecture_find(chip);
+    return rules && rules->family == FAMILY_AMD ? rules : NULL;
+}
+
+/* navi31 in "Radeon RX 7900 XTX (radeonsi, navi31, LLVM 17.0.6, DRM 3.57)". Older versions leave
+   out the first word. */
+static Label mesa_chip(const char *name)
+{
+    static const char driver[] = "radeonsi, ";
+    const char *details = strrchr(name, '(');
+    if (!details || !strchr(details, ','))
+        return (Label){""};
+    details += 1 + (text_starts_with(details + 1, driver) ? strlen(driver) : 0);
+    return label_format("%.*s", (int)strcspn(details, ","), details);
+}
+
+/* AMD's runtime counts pairs of CUs on RDNA, unless GPU_ENABLE_WGP_MODE=0 tells it not to. */
+static bool counts_wgps(const Device *device)
+{
+    const char *version = reading_text(device, "CL_DRIVER_VERSION");
+    return reading_number(device, "CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD") != 2 || !version ||
+           strtol(version, NULL, 10) < FIRST_DRIVER_COUNTING_WGP_SIMDS;
+}
+
+/* Only a feature that is not at its usual setting is kept, since it changes which code loads. */
+static const char *amd_target(Device *device, const Architecture *rules, const char *name)
+{
+    return arena_format(&device->arena, "%s%s%s", rules->name,
+                        strstr(name, ":sramecc-") ? ":sramecc-" : "",
+                        strstr(name, "+xnack") || strstr(name, ":xnack+") ? ":xnack+" : "");
+}
+
+static void recognise_amd(Device *device, const char *name)
+{
+    /* The core query gives the size that AMD prefers, not the most that it allows. */
+    int64_t largest_group = reading_number(device, "CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD");
+    device->max_threads_per_block = larger(device->max_threads_per_block, largest_group);
+    const char *board = reading_text(device, "CL_DEVICE_BOARD_NAME_AMD");
+    if (board)
+        device->name = board;
+
+    Label chip = mesa_chip(name);
+    const Architecture *rules = amd_rules(*chip.text ? chip.text : name);
+    if (!rules) {
+        if (text_starts_with(name, "gfx"))
+            device->arch = arena_copy(&device->arena, name, strcspn(name, ":+"));
+        return;
+    }
+    device->arch = amd_target(device, rules, name);
+    device->warp_size = rules->warp_size;
+    if (device->sm_count <= 0)
+        return;
+    if (rules->amd.has_wgps && !*chip.text && counts_wgps(device))
+        device->sm_count *= 2;
+    if (text_equal(rules->name, "gfx803") && device->sm_count < FEWEST_FIJI_CUS)
+        device->max_threads_per_sm = POLARIS_THREADS_PER_CU;
+}
+
+static const char *intel_arch_of_version(int64_t ip_version)
+{
+    static const struct {
+        int major, first_minor, last_minor;
+        const char *arch;
+    } versions[] = {
+        {9, 0, 255, "gen9"},    {11, 0, 255, "gen11"},  {12, 0, 10, "xe-lp"},
+        {12, 55, 57, "xe-hpg"}, {12, 60, 61, "xe-hpc"}, {12, 70, 74, "xe-lpg"},
+        {20, 0, 255, "xe2"},
+    };
+    int64_t major = ip_version >> 22, minor = ip_version >> 14 & 0xff;
+    for (size_t i = 0; i < COUNT_OF(versions); i++)
+        if (major == versions[i].major && minor >= versions[i].first_minor &&
+            minor <= versions[i].last_minor)
+            return versions[i].arch;
+    return NULL;
+}
+
+/* For drivers from before the IP version, and so only for the GPUs of their time. */
+static const char *intel_arch_of_name(const char *name)
+{
+    const char *graphics = strstr(name, " Graphics ");
+    const char *model = graphics ? graphics + strlen(" Graphics ") : "";
+    long number = strtol(model + (*model == 'P'), NULL, 10);
+    if (strstr(name, " Gen9 ") || (number >= 500 && number < 700))
+        return "gen9";
+    if (strstr(name, " Gen11 "))
+        return "gen11";
+    return strstr(name, "Iris(R) Xe") || (number >= 700 && number < 800) ? "xe-lp" : NULL;
+}
+
+static int64_t count_or(const Device *device, const char *name, int64_t otherwise)
+{
+    int64_t count = reading_number(device, name);
+    return count > 0 && count <= MOST_PER_UNIT ? count : otherwise;
+}
+
+/* Intel's compute units are EUs. Its count of sub-slices is unreliable, so they are divided. */
+static void recognise_intel(Device *device, const char *name)
+{
+    int64_t ip_version = reading_number(device, "CL_DEVICE_IP_VERSION_INTEL");
+    const char *arch =
+        ip_version >= 1 << 22 ? intel_arch_of_version(ip_version) : intel_arch_of_name(name);
+    if (!arch)
+        return;
+    const Architecture *rules = architecture_find(arch);
+    device->arch = rules->name;
+    device->warp_size = rules->warp_size;
+    int64_t engines = rules->partitions;
+    /* The Atom and GT1 parts of these generations have fewer EUs in a sub-slice, or threads. */
+    if (text_starts_with(arch, "gen")) {
+        engines = count_or(device, "CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL", engines);
+        device->max_blocks_per_sm = engines * count_or(device, "CL_DEVICE_NUM_THREADS_PER_EU_INTEL",
+                                                       rules->max_warps / rules->partitions);
+        device->max_threads_per_sm = device->max_blocks_per_sm * rules->warp_size;
+        device->lanes_per_sm = engines * rules->lanes / rules->partitions;
+        device->regs_per_sm = device->regs_per_block =
+            device->max_blocks_per_sm * rules->max_regs_per_thread;
+    }
+    if (device->sm_count > 0)
+        device->sm_count = divide_up(device->sm_count, engines);
+}
 
 void opencl_recognise_vendor(Device *device)
 {
-    (void)device;
+    const char *name = reading_text(device, "CL_DEVICE_NAME");
+    if (device->type != DEVICE_GPU || !name)
+        return;
+    if (device->sm_count == MESA_UNKNOWN_UNITS)
+        device->sm_count = UNKNOWN;
+    int64_t vendor = reading_number(device, "CL_DEVICE_VENDOR_ID");
+    if (vendor == VENDOR_AMD)
+        recognise_amd(device, name);
+    /* Mesa's names start with "Mesa", and what it counts on Intel changed between versions. */
+    else if (vendor == VENDOR_INTEL && text_starts_with(name, "Intel(R)"))
+        recognise_intel(device, name);
 }

@@ -38,7 +38,8 @@ static void allocate_core(const Device *device, const Launch *launch, Occupancy 
     occupancy->warp_size = simd_width(device, launch);
     occupancy->warps_per_block = divide_up(launch->inputs[INPUT_BLOCK], occupancy->warp_size);
     occupancy->max_warps_per_sm = divide_up(device->max_threads_per_sm, rules->warp_size);
-    occupancy->partitions = rules->partitions;
+    /* Some sub-slices have fewer EUs than their generation's usual number. */
+    occupancy->partitions = larger(1, rules->partitions * device->lanes_per_sm / rules->lanes);
 
     Usage *usage = occupancy->usage;
     usage[RESOURCE_WARPS] = usage_divided(occupancy->warps_per_block, occupancy->max_warps_per_sm);
