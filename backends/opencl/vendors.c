@@ -58,11 +58,6 @@ static const struct {
     {"phoenix2", "gfx1103"},
     {"gfx1103_r1", "gfx1103"},
     {"gfx1103_r2", "gfx1103"},
-    {"strix1", "gfx1150"},
-    {"strix_halo", "gfx1151"},
-    {"krackan1", "gfx1152"},
-    {"navi44", "gfx1200"},
-    {"navi48", "gfx1201"},
     {"ellesmere", "gfx803"},
     {"baffin", "gfx803"},
 };

@@ -1,0 +1,1 @@
+fuzz_targets += {'amd': files('amd.c')}

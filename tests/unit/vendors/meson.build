@@ -1,1 +1,1 @@
-unit_tests += ['vendors/test_models']
+unit_tests += ['vendors/test_images', 'vendors/test_models']
