@@ -1,1 +1,1 @@
-sources += files('measure.c')
+sources += files('api.c', 'measure.c', 'ptx.c')

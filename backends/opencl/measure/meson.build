@@ -1,1 +1,1 @@
-sources += files('measure.c')
+sources += files('measure.c', 'probe.c')

@@ -1,1 +1,1 @@
-sources += files('measure.c')
+sources += files('inquiry.c', 'measure.c', 'trials.c')
