@@ -12,6 +12,11 @@ typedef struct {
     bool no_headings;
 } TableStyle;
 
+static inline bool is_for_programs(const TableStyle *style)
+{
+    return style->format != FORMAT_TEXT || style->fields || style->no_headings;
+}
+
 /* Indexes into a vocabulary of fields, in the order to print. */
 typedef LIST_OF(size_t) FieldList;
 /* The name of each field of a vocabulary, then NULL. */

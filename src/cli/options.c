@@ -82,11 +82,6 @@ static bool take(int code, const char *word, Options *options, const char **give
                  : FAIL(error, "--%s: %s", spec->name, error->message);
 }
 
-static bool is_for_programs(const TableStyle *style)
-{
-    return style->format != FORMAT_TEXT || style->fields || style->no_headings;
-}
-
 static void imply_command(Options *options, bool has_launch)
 {
     if (options->command != COMMAND_DEFAULT)

@@ -161,9 +161,10 @@ void result_add_measurement(Result *result, const Measurement *measurement)
 bool result_fell_short(const Result *result)
 {
     const Measurement *measured = &result->measurement;
-    if (measured->blocks == UNKNOWN || result->occupancy.basis < BASIS_MODELLED)
+    /* A count that cannot tell SMs apart is only a lower bound. */
+    if (measured->blocks_per_sm == UNKNOWN || result->occupancy.basis == BASIS_NONE)
         return false;
-    if (measured->blocks_per_sm != UNKNOWN && result->max_clusters == UNKNOWN)
+    if (result->max_clusters == UNKNOWN)
         return measured->blocks_per_sm < result->occupancy.blocks_per_sm;
     return measured->blocks < result->max_resident_blocks;
 }

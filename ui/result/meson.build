@@ -1,1 +1,3 @@
-sources += files('changes.c', 'columns.c', 'names.c', 'phrases.c', 'refusals.c', 'remarks.c')
+sources += files(
+  'cells.c', 'changes.c', 'charts.c', 'columns.c', 'explanation.c', 'listing.c', 'names.c',
+  'phrases.c', 'records.c', 'refusals.c', 'remarks.c', 'sections.c', 'tally.c', 'views.c')

@@ -25,6 +25,12 @@ Label capitalized(const char *text)
     return label_format("%c%s", toupper((unsigned char)*text), text + 1);
 }
 
+Phrase capitalized_phrase(Phrase phrase)
+{
+    phrase.text[0] = (char)toupper((unsigned char)phrase.text[0]);
+    return phrase;
+}
+
 Words result_words(const Result *result)
 {
     return device_words(result->device, &result->launch);
@@ -177,17 +183,20 @@ Phrase limiters_phrase(const Result *result, unsigned limiters)
 
 Label limiters_label(const Result *result)
 {
-    static const char *const names[RESOURCE_COUNT] = {"warps",    "blocks", "regs", "smem",
-                                                      "barriers", "sgprs",  "size"};
+    static const char *const names[RESOURCE_COUNT] = {"warps",    "slots", "regs", "smem",
+                                                      "barriers", "sgprs", "block"};
     unsigned limiters = result->occupancy.limiters;
     /* With every warp slot taken, no other limit is in the way. */
     if (result->occupancy.percent == 10000)
         limiters = 1U << RESOURCE_WARPS;
     Label label = {""};
-    char *end = label.text;
+    char *start = stpcpy(label.text, can_launch(&result->occupancy) ? "" : MARK_REFUSED " ");
+    char *end = start;
     for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
         if (limiters >> resource & 1)
-            end = stpcpy(stpcpy(end, end == label.text ? "" : "+"), names[resource]);
+            end = stpcpy(stpcpy(end, end == start ? "" : "+"), names[resource]);
+    if (!limiters && !can_launch(&result->occupancy))
+        stpcpy(end, "grid");
     return label;
 }
 

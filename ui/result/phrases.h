@@ -13,6 +13,7 @@ Phrase phrase_format(const char *format, ...) PRINTF_LIKE(1);
 /* Adds to a phrase, with `separator` first unless the phrase is empty. */
 void phrase_add(Phrase *phrase, const char *separator, const char *text);
 Label capitalized(const char *text);
+Phrase capitalized_phrase(Phrase phrase);
 
 Words result_words(const Result *result);
 Phrase device_title(const Device *device); /* NVIDIA H100 SXM (sm_90, 132 SMs, built-in) */
@@ -29,6 +30,8 @@ Label resource_amount(Resource resource, int64_t amount);
 bool resource_matters(const Result *result, Resource resource);
 Phrase limiters_phrase(const Result *result, unsigned limiters); /* registers and warps */
 Label limiters_label(const Result *result);                      /* regs+smem */
+
+#define MARK_REFUSED "×"
 
 Phrase refusal_reason(const Result *result);
 /* What the user's program would see; empty if it would not even compile. */
@@ -53,6 +56,12 @@ typedef struct {
 Remarks result_remarks(const Result *result);
 /* Which unknown the best case stands in for, and how to supply it. */
 Phrase assumption_remark(const Result *result, Assumption assumption);
+/* For many rows at once. */
+extern const char opt_in_remark[];
+/* `unused` has a bit for each Input; empty if it has none. */
+Phrase unused_remark(const Device *device, unsigned unused);
+/* Why a count may lie below the guarantee. */
+extern const char shortfall_remark[];
 /* Why the figures are less than exact; empty if they are. */
 Phrase basis_remark(const Result *result);
 

@@ -3,6 +3,12 @@
 
 enum { PORTABLE_CLUSTER = 8 };
 
+const char opt_in_remark[] = "Above 48 KiB, shared memory needs the opt-in: cudaFuncSetAttribute "
+                             "with cudaFuncAttributeMaxDynamicSharedMemorySize.";
+const char shortfall_remark[] =
+    "The hardware held fewer blocks than the model guarantees. Another process may be using the "
+    "GPU, or MPS may cap this one's share. If it is idle, the model is wrong for this device.";
+
 static void add(Remarks *remarks, Phrase phrase)
 {
     if (*phrase.text && remarks->count < MAX_REMARKS)
@@ -59,6 +65,17 @@ Phrase basis_remark(const Result *result)
     default:
         return phrase_format("%s", "");
     }
+}
+
+Phrase unused_remark(const Device *device, unsigned unused)
+{
+    Phrase options = {""};
+    for (Input input = 0; input < INPUT_COUNT; input++)
+        if (unused >> input & 1)
+            phrase_add(&options, ", ", label_format("--%s", input_option(input)).text);
+    return unused ? phrase_format("Unused on %.100s: %s.",
+                                  device->id ? device->id : "an unknown device", options.text)
+                  : options;
 }
 
 static void add_opt_in(Remarks *remarks, const Result *result)
@@ -148,10 +165,7 @@ Remarks result_remarks(const Result *result)
             if (result->assumed >> assumption & 1)
                 add(&remarks, assumption_remark(result, assumption));
     }
-    for (Input input = 0; input < INPUT_COUNT; input++)
-        if (result->unused >> input & 1)
-            add(&remarks, phrase_format("--%s does not apply to this device, and was not used.",
-                                        input_option(input)));
+    add(&remarks, unused_remark(result->device, result->unused));
     add(&remarks, basis_remark(result));
     return remarks;
 }

@@ -1,1 +1,1 @@
-sources += files('occupancy.c')
+sources += files('hardware.c', 'inputs.c', 'occupancy.c')

@@ -1,9 +1,193 @@
-#include "cli/commands.h"
-#include "ui/page.h"
+#include <stdlib.h>
+
+#include "catalog/products.h"
+#include "cli/launch/hardware.h"
+#include "cli/launch/inputs.h"
+#include "ui/result/columns.h"
+#include "ui/result/phrases.h"
+#include "ui/result/records.h"
+#include "ui/result/views.h"
+
+static Status refuse(const Error *error)
+{
+    complain("%s", error->message);
+    return STATUS_BAD_INPUT;
+}
+
+/* A misspelt field is refused before any driver starts or any file is read. */
+static bool check_field_names(const Options *options, Error *error)
+{
+    FieldList fields = {0};
+    *APPEND(&fields) = 0;
+    bool known = fields_choose(column_name, options->style.fields, &fields, error);
+    free(fields.items);
+    Inputs none = {0};
+    known = known && inputs_sort(options, &none, error);
+    inputs_free(&none);
+    return known;
+}
+
+/* A person is shown some well-known GPUs. A script would take their numbers for its own. */
+static Status stand_in_for_gpu(const Options *options, DeviceList *devices)
+{
+    static const char *const examples[] = {"t4", "a100", "h100", "rtx-4090", "rtx-5090"};
+    if (is_for_programs(&options->style) || options->checks.require_launchable ||
+        options->measure || options->files.count) {
+        complain("no GPU was found; name a device with -d, such as -d %s (--doctor says why)",
+                 options->measure ? "opencl:0" : "h100");
+        return STATUS_NO_DEVICE;
+    }
+    DeviceList shown = {0};
+    for (size_t i = 0; i < COUNT_OF(examples); i++)
+        if (!catalog_find(examples[i], APPEND(&shown), &(Error){0}))
+            shown.count--;
+    for (size_t i = 0; i < devices->count; i++)
+        *APPEND(&shown) = devices->items[i];
+    free(devices->items);
+    *devices = shown;
+    return STATUS_ANSWERED;
+}
+
+static bool check_warp_size(const Device *device, const Launch *launch, Error *error)
+{
+    int64_t size = launch->inputs[INPUT_WARP_SIZE];
+    Range range = input_range(device, launch, INPUT_WARP_SIZE);
+    Phrase sizes = {""};
+    for (int64_t allowed = range.first; range.last && allowed <= range.last; allowed *= 2) {
+        if (size == UNKNOWN || size == allowed)
+            return true;
+        phrase_add(&sizes, " or ", count_text(allowed).text);
+    }
+    return !range.last ||
+           FAIL(error, "--warp-size %d: %s takes %s", (int)size, device->id, sizes.text);
+}
+
+/* In a comparison, an input that one device has no use for is only marked. So are registers on a
+   device with no model, so that one command line works on any machine. */
+static bool check_inputs_apply(const Options *options, const DeviceList *devices, Error *error)
+{
+    for (size_t i = 0; i < devices->count; i++)
+        for (size_t rule = 0; rule <= options->launch_rules.count; rule++) {
+            const Device *device = &devices->items[i];
+            const Launch *launch = rule ? &options->launch_rules.items[rule - 1].request.launch
+                                        : &options->request.launch;
+            unsigned unused = unused_inputs(device, launch) & ~(1U << INPUT_REGS);
+            if (unused && devices->count == 1 && device->id)
+                return FAIL(error, "--%s does not apply to %s; leave it out",
+                            input_option(__builtin_ctz(unused)), device_title(device).text);
+            if (!check_warp_size(device, launch, error))
+                return false;
+        }
+    return true;
+}
+
+static bool any_kernel_matches(const KernelSet *set, const char *text)
+{
+    for (size_t i = 0; i < set->kernels.count; i++)
+        if (kernel_matches(&set->kernels.items[i], text))
+            return true;
+    return false;
+}
+
+/* Says what could not be read or matched. */
+static Status report_files(const Options *options, const Inputs *inputs)
+{
+    const KernelSet *set = &inputs->kernels;
+    for (size_t i = 0; i < set->problems.count; i++)
+        complain("%s", set->problems.items[i]);
+    for (size_t i = 0; i < set->notes.count; i++)
+        complain("%s", set->notes.items[i]);
+    if (!set->kernels.count)
+        return options->files.count ? STATUS_FAILED_CHECK : STATUS_ANSWERED;
+
+    Status status = STATUS_ANSWERED;
+    if (!inputs->plan.row_count) {
+        complain("-k '%s' matches none of the %s", options->kernel_filter,
+                 counted((int64_t)set->kernels.count, "kernel").text);
+        status = options->checks.require_launchable ? STATUS_FAILED_CHECK : STATUS_BAD_INPUT;
+    }
+    for (size_t i = 0; i < options->launch_rules.count; i++)
+        if (!any_kernel_matches(set, options->launch_rules.items[i].text)) {
+            complain("--launch '%s' matches no kernel", options->launch_rules.items[i].text);
+            status = STATUS_BAD_INPUT;
+        }
+    return status;
+}
+
+static Status verdict(const Options *options, const Plan *plan)
+{
+    bool matters = plan->row_count == 1 || options->measure;
+    for (int64_t row = 0; matters && row < plan->row_count; row++) {
+        Result result = plan_result(plan, row);
+        if (result_fell_short(&result) || (plan->row_count == 1 && !can_launch(&result.occupancy)))
+            return STATUS_FAILED_CHECK;
+    }
+    return STATUS_ANSWERED;
+}
+
+static void write_for_programs(const Options *options, const Inputs *inputs, Writer *out)
+{
+    FieldList fields = usual_columns(&inputs->plan, options->measure);
+    fields_choose(column_name, options->style.fields, &fields, &(Error){0});
+    Table table = write_results(out, options->style, &inputs->plan, &fields);
+    table_close(&table);
+    free(fields.items);
+}
+
+static void write_for_people(const Inputs *inputs, Writer *out)
+{
+    Page page = page_open(out);
+    if (inputs->selection.no_gpu) {
+        page_paragraph(
+            &page, 0, TONE_PLAIN,
+            "No GPU was found (--doctor says why), so here is the launch on some built-in "
+            "ones. Pick any with -d; --catalog lists them.");
+        page_newline(&page);
+    }
+    print_plan(&page, &inputs->plan, inputs->selection.devices.count == 0);
+    page_close(&page);
+}
+
+static Status answer(const Options *options, Inputs *inputs, Writer *out)
+{
+    Error error;
+    if (!check_field_names(options, &error))
+        return refuse(&error);
+    Status status = inputs_select_devices(options, inputs);
+    if (!status && inputs->selection.no_gpu)
+        status = stand_in_for_gpu(options, &inputs->selection.devices);
+    if (status)
+        return status;
+    if (!check_inputs_apply(options, &inputs->selection.devices, &error))
+        return refuse(&error);
+
+    status = inputs_read_files(options, inputs, NULL);
+    if (!inputs_plan(options, inputs, &error) ||
+        !check_inputs_apply(options, &inputs->architectures, &error))
+        return refuse(&error);
+    status = larger(status, report_files(options, inputs));
+    bool for_programs = is_for_programs(&options->style);
+    if (!for_programs && inputs->plan.row_count > MAX_TEXT_ROWS) {
+        complain("text shows at most %s rows; add --csv or --json", count_text(MAX_TEXT_ROWS).text);
+        return STATUS_BAD_INPUT;
+    }
+    Status asked = ask_hardware(options, &inputs->plan);
+    if (asked)
+        return asked;
+    if (!inputs_sort(options, inputs, &error))
+        return refuse(&error);
+
+    if (for_programs)
+        write_for_programs(options, inputs, out);
+    else
+        write_for_people(inputs, out);
+    return larger(status, verdict(options, &inputs->plan));
+}
 
 Status command_occupancy(const Options *options, Writer *out)
 {
-    (void)options, (void)out;
-    complain("--occupancy is not built yet");
-    return STATUS_BAD_INPUT;
+    Inputs inputs = {0};
+    Status status = answer(options, &inputs, out);
+    inputs_free(&inputs);
+    return status;
 }

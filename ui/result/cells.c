@@ -1,0 +1,215 @@
+#include "ui/result/cells.h"
+
+#include "ui/result/phrases.h"
+
+static const char *const headings[CELL_COUNT] = {
+    [CELL_FILE] = "File",
+    [CELL_DEVICE] = "Device",
+    [CELL_ARCH] = "Arch",
+    [CELL_CACHE_KEY] = "Key",
+    [CELL_STAGES] = "Stages",
+    [CELL_BLOCK_WARPS] = "Warps",
+    [CELL_REG_CAP] = "Cap",
+    [CELL_REGS] = "Regs",
+    [CELL_AGPRS] = "AGPR",
+    [CELL_SGPRS] = "SGPR",
+    [CELL_SMEM] = "Smem",
+    [CELL_LOCAL] = "Local",
+    [CELL_SPILLED] = "Spilled",
+    [CELL_BOUND] = "Bound",
+    [CELL_LARGEST] = "Largest",
+    [CELL_MULTIPLE] = "Step",
+    [CELL_BLOCK] = "Block",
+    [CELL_WARPS] = "Warps/SM",
+    [CELL_OCCUPANCY] = "Occup.",
+    [CELL_BLOCKS] = "Blocks",
+    [CELL_WAVES_PER_SIMD] = "/SIMD",
+    [CELL_CLUSTERS] = "Clusters",
+    [CELL_AT_ONCE] = "At once",
+    [CELL_DRIVER] = "Driver",
+    [CELL_COUNTED] = "Counted",
+    [CELL_PROBE_REGS] = "Probe regs",
+    [CELL_WAVES] = "Waves",
+    [CELL_MAX_REGS] = "Max regs",
+    [CELL_MAX_SMEM] = "Max smem",
+    [CELL_LIMIT] = "Limit",
+};
+
+const char *cell_heading(Cell cell)
+{
+    return headings[cell];
+}
+
+bool cell_is_number(Cell cell)
+{
+    return cell > CELL_CACHE_KEY && cell != CELL_LIMIT;
+}
+
+static void write_known(Writer *out, int64_t number)
+{
+    if (number != UNKNOWN)
+        write_integer(out, number);
+}
+
+static void write_figure(Writer *out, bool applies, int64_t number)
+{
+    if (applies && number == UNKNOWN)
+        write_char(out, '?');
+    else if (applies)
+        write_integer(out, number);
+}
+
+static void write_size(Writer *out, bool applies, int64_t bytes)
+{
+    bool in_kib = applies && bytes > 0 && bytes % KIB == 0;
+    write_figure(out, applies, in_kib ? bytes / KIB : bytes);
+    if (in_kib)
+        write_char(out, 'K');
+}
+
+static void write_block(Writer *out, const Result *result)
+{
+    static const char *const marks[] = {"", MARK_REQUIRED_BLOCK, MARK_LAUNCH_BOUND,
+                                        MARK_BEST_BLOCK};
+    if (shape_rank(result->launch.block) > 1)
+        write_text(out, shape_text(result->launch.block).text);
+    else
+        write_integer(out, result->launch.inputs[INPUT_BLOCK]);
+    write_text(out, marks[result->block_source]);
+}
+
+static void write_occupancy(Writer *out, const Result *result)
+{
+    int64_t tenths = (result->occupancy.percent + 5) / 10;
+    if (result->occupancy.percent == UNKNOWN) {
+        write_char(out, result->device->family == FAMILY_CPU ? '-' : '?');
+        return;
+    }
+    write_text(out, is_upper_bound(result) ? "≤" : "");
+    write_text(out, result->occupancy.basis == BASIS_ESTIMATE ? MARK_ESTIMATE : "");
+    write_integer(out, tenths / 10);
+    write_char(out, '.');
+    write_integer(out, tenths % 10);
+    write_char(out, '%');
+}
+
+static void write_kernel_cell(Writer *out, Cell cell, const Result *result)
+{
+    enum { KEY_LENGTH = 6 };
+    const Kernel *kernel = result->kernel;
+    const char *slash = cell == CELL_FILE ? strrchr(kernel->file, '/') : NULL;
+    if (cell == CELL_FILE)
+        write_text(out, slash ? slash + 1 : kernel->file);
+    else if (cell == CELL_CACHE_KEY && kernel->cache_key)
+        write_format(out, "%.*s", KEY_LENGTH, kernel->cache_key);
+    else if (cell == CELL_BLOCK_WARPS && kernel->cache_key)
+        write_known(out, result->occupancy.warps_per_block);
+    else if (cell == CELL_STAGES)
+        write_known(out, kernel->stages);
+    else if (cell == CELL_REG_CAP)
+        write_known(out, kernel->reg_cap);
+    else if (cell == CELL_SPILLED)
+        write_figure(out, kernel->reg_cap != UNKNOWN, kernel->spill_bytes);
+    else if (cell == CELL_MULTIPLE)
+        write_known(out, kernel->preferred_multiple);
+    else if (cell == CELL_LARGEST)
+        write_figure(out, kernel->preferred_multiple != UNKNOWN, result->max_block);
+    else if (cell == CELL_BOUND && result->block_source == BLOCK_GIVEN)
+        write_known(out, kernel->launch_bound);
+    else if (cell == CELL_LOCAL) {
+        write_size(out, true, kernel->local_bytes);
+        write_text(out, kernel->spills == ANSWER_YES ? MARK_SPILLS : "");
+    }
+}
+
+/* With clusters, or where SMs cannot be told apart, the count is of the whole device. */
+static bool counts_whole_device(const Result *result)
+{
+    return result->measurement.blocks_per_sm == UNKNOWN || result->max_clusters != UNKNOWN;
+}
+
+static void write_device_cell(Writer *out, Cell cell, const Result *result)
+{
+    const Measurement *measured = &result->measurement;
+    bool counted = measured->blocks != UNKNOWN, budgeted = result->request.min_blocks != UNKNOWN;
+    if (cell == CELL_CLUSTERS && result->max_clusters != UNKNOWN) {
+        write_text(out, is_upper_bound(result) ? "≤" : "");
+        write_integer(out, result->max_clusters);
+    } else if (cell == CELL_AT_ONCE) {
+        bool wanted =
+            result->device->family == FAMILY_CPU || (counted && counts_whole_device(result));
+        write_figure(out, wanted, result->max_resident_blocks);
+    } else if (cell == CELL_DRIVER) {
+        write_known(out, measured->driver_blocks_per_sm);
+    } else if (cell == CELL_COUNTED && counted) {
+        write_integer(out,
+                      counts_whole_device(result) ? measured->blocks : measured->blocks_per_sm);
+    } else if (cell == CELL_PROBE_REGS &&
+               measured->probe_regs != result->launch.inputs[INPUT_REGS]) {
+        write_known(out, measured->probe_regs);
+    } else if (cell == CELL_WAVES && result->grid.waves != UNKNOWN) {
+        write_hundredths(out, result->grid.waves);
+    } else if (cell == CELL_WAVES) {
+        write_figure(out, result->grid.blocks != UNKNOWN, UNKNOWN);
+    } else if ((cell == CELL_MAX_REGS || cell == CELL_MAX_SMEM) && budgeted) {
+        int64_t most = cell == CELL_MAX_REGS ? result->budget.max_regs : result->budget.max_smem;
+        if (most == UNKNOWN)
+            write_text(out, "none");
+        else
+            write_size(out, true, most);
+    }
+}
+
+void write_cell(Writer *out, Cell cell, const Result *result)
+{
+    const Occupancy *occupancy = &result->occupancy;
+    const int64_t *inputs = result->launch.inputs;
+    const char *arch = result->kernel ? result->kernel->image : result->device->arch;
+    switch (cell) {
+    case CELL_DEVICE:
+        write_text(out, result->device->id ? result->device->id : "?");
+        break;
+    case CELL_ARCH:
+        write_text(out, arch ? arch : "");
+        break;
+    case CELL_REGS:
+        write_figure(out, result->device->family != FAMILY_CPU,
+                     known_or(inputs[INPUT_REGS], result->kernel ? result->kernel->regs : UNKNOWN));
+        break;
+    case CELL_AGPRS:
+        write_figure(out, inputs[INPUT_AGPRS] > 0, inputs[INPUT_AGPRS]);
+        break;
+    case CELL_SGPRS:
+        write_known(out, inputs[INPUT_SGPRS]);
+        break;
+    case CELL_SMEM:
+        write_size(out, true,
+                   result->assumed >> ASSUMED_STATIC_SMEM & 1 ? UNKNOWN : inputs[INPUT_SMEM]);
+        break;
+    case CELL_BLOCK:
+        write_block(out, result);
+        break;
+    case CELL_WARPS:
+        if (occupancy->warps_per_sm != UNKNOWN)
+            write_format(out, "%d of %d", (int)occupancy->warps_per_sm,
+                         (int)occupancy->max_warps_per_sm);
+        break;
+    case CELL_OCCUPANCY:
+        write_occupancy(out, result);
+        break;
+    case CELL_BLOCKS:
+        write_figure(out, true, occupancy->blocks_per_sm);
+        break;
+    case CELL_WAVES_PER_SIMD:
+        if (result->device->family == FAMILY_AMD)
+            write_hundredths(out, warps_per_partition(occupancy));
+        break;
+    case CELL_LIMIT:
+        write_text(out, limiters_label(result).text);
+        break;
+    default:
+        write_device_cell(out, cell, result);
+        if (result->kernel)
+            write_kernel_cell(out, cell, result);
+    }
+}

@@ -1,0 +1,202 @@
+#include "base/text.h"
+#include "model/search.h"
+#include "ui/result/phrases.h"
+#include "ui/result/views.h"
+
+enum { BAR_WIDTH = 24, PER_BLOCK_END = 25, PER_SM_END = 35, BLOCKS_END = 40, BLOCKS_HEADING = 38 };
+
+static void print_gauge(Page *page, const Result *result)
+{
+    const Occupancy *occupancy = &result->occupancy;
+    Words words = result_words(result);
+    Phrase counts = phrase_format("%d of %d %ss, %s per %s", (int)occupancy->warps_per_sm,
+                                  (int)occupancy->max_warps_per_sm, words.warp,
+                                  counted(occupancy->blocks_per_sm, words.block).text, words.sm);
+    page_print(page, TONE_STRONG, "Occupancy  %s%s%s  ", is_upper_bound(result) ? "at most " : "",
+               occupancy->basis == BASIS_ESTIMATE ? "about " : "",
+               percent_text(occupancy->percent).text);
+    int room = (int)smaller(page->width, PROSE_WIDTH) - page->column - 2 - text_width(counts.text);
+    print_bar(page, occupancy->percent, (int)smaller(larger(room, 8), BAR_WIDTH));
+    page_move(page, page->column + 2);
+    page_line(page, TONE_PLAIN, "%s", counts.text);
+    if (result->device->family == FAMILY_AMD) {
+        page_move(page, text_width("Occupancy  "));
+        page_line(page, TONE_PLAIN, "%s of %d waves per SIMD",
+                  hundredths_text(warps_per_partition(occupancy)).text,
+                  (int)(occupancy->max_warps_per_sm / occupancy->partitions));
+    }
+}
+
+/* For a device with no percentage. */
+static void print_fit(Page *page, const Result *result)
+{
+    const Device *device = result->device;
+    if (result_launchable(result) == ANSWER_UNKNOWN) {
+        page_line(page, TONE_STRONG, "Occupancy unknown");
+        return;
+    }
+    page_text(page, TONE_GOOD, "It fits");
+    if (result->max_resident_blocks != UNKNOWN)
+        page_print(page, TONE_PLAIN, ", and %s at once, one on each compute unit",
+                   label_format(result->max_resident_blocks == 1 ? "%s runs" : "%s run",
+                                counted(result->max_resident_blocks, "work-group").text)
+                       .text);
+    page_newline(page);
+    page_line(page, TONE_PLAIN, "  Work-items     %s of at most %s",
+              count_text(result->launch.inputs[INPUT_BLOCK]).text,
+              count_text(block_range(device, &result->launch).last).text);
+    if (device->smem_per_block > 0)
+        page_line(page, TONE_PLAIN, "  Local memory   %s of at most %s",
+                  size_text(result->launch.inputs[INPUT_SMEM]).text,
+                  size_text(device->smem_per_block).text);
+}
+
+static void print_refusal(Page *page, const Result *result)
+{
+    page_text(page, TONE_BAD, "Cannot launch:");
+    page_paragraph(page, page->column + 1, TONE_STRONG, "%s", refusal_reason(result).text);
+    Phrase error = refusal_error(result);
+    if (*error.text)
+        page_paragraph(page, 0, TONE_PLAIN, "%s", error.text);
+}
+
+static void print_resource(Page *page, const Result *result, Resource resource)
+{
+    const Usage *usage = &result->occupancy.usage[resource];
+    bool limits = result->occupancy.limiters >> resource & 1;
+    Tone tone = limits ? TONE_STRONG : TONE_PLAIN;
+    page_text(page, tone, resource_label(result, resource).text);
+    page_right(page, PER_BLOCK_END, tone, resource_amount(resource, usage->per_block).text);
+    page_right(page, PER_SM_END, tone, resource_amount(resource, usage->per_sm).text);
+    page_right(page, BLOCKS_END, tone, count_text(usage->blocks).text);
+    if (limits)
+        page_text(page, TONE_WARNING, "  ◀ limit");
+    if (resource == RESOURCE_SHARED_MEMORY && result->device->smem_reserved > 0)
+        page_print(page, TONE_FAINT, "  (%s %sreserved)",
+                   size_text(result->device->smem_reserved).text,
+                   limits ? "each is " : "per block is ");
+    page_newline(page);
+}
+
+/* The tightest first. */
+static void print_resources(Page *page, const Result *result)
+{
+    Words words = result_words(result);
+    bool blocks = text_equal(words.block, "block");
+    page_text(page, TONE_FAINT, "Resource");
+    page_right(page, PER_BLOCK_END, TONE_FAINT, blocks ? "Per block" : "Per group");
+    page_right(page, PER_SM_END, TONE_FAINT,
+               label_format("Per %s", strlen(words.sm) > 4 ? "core" : words.sm).text);
+    page_move(page, BLOCKS_HEADING);
+    page_line(page, TONE_FAINT, "%s that fit", blocks ? "Blocks" : "Groups");
+
+    const Usage *usage = result->occupancy.usage;
+    for (unsigned printed = 0;;) {
+        Resource next = RESOURCE_COUNT;
+        for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
+            if (!(printed >> resource & 1) && resource_matters(result, resource) &&
+                (next == RESOURCE_COUNT || usage[resource].blocks < usage[next].blocks))
+                next = resource;
+        if (next == RESOURCE_COUNT)
+            break;
+        print_resource(page, result, next);
+        printed |= 1U << next;
+    }
+}
+
+static void print_change(Page *page, const Result *result, const Change *change, int outcome_column,
+                         int code_column)
+{
+    page_print(page, TONE_STRONG, "  %s", change_options(result, change).text);
+    page_move(page, outcome_column);
+    page_text(page, TONE_PLAIN, change_outcome(result, change).text);
+    for (Input input = 0; input < INPUT_COUNT; input++) {
+        Phrase code =
+            change->changed >> input & 1 ? change_code(result, change, input) : (Phrase){""};
+        if (!*code.text)
+            continue;
+        bool fits = code_column + text_width(code.text) <= smaller(page->width, PROSE_WIDTH);
+        if (!fits && page->column)
+            page_newline(page);
+        page_paragraph(page, fits ? code_column : 6, TONE_PLAIN, "%s", code.text);
+    }
+    if (page->column)
+        page_newline(page);
+}
+
+static void print_changes(Page *page, const Result *result, const Advice *advice)
+{
+    int options_width = 0, outcome_width = 0;
+    for (int i = 0; i < advice->change_count; i++) {
+        const Change *change = &advice->changes[i];
+        options_width = larger(options_width, text_width(change_options(result, change).text));
+        outcome_width = larger(outcome_width, text_width(change_outcome(result, change).text));
+    }
+    int outcome_column = 2 + options_width + 3;
+    for (int i = 0; i < advice->change_count; i++)
+        print_change(page, result, &advice->changes[i], outcome_column,
+                     outcome_column + outcome_width + 3);
+}
+
+static void print_ties(Page *page, const Result *result, const Advice *advice)
+{
+    Phrase ties = {""};
+    for (int i = 0; i < advice->tie_count; i++)
+        phrase_add(&ties, ", ", label_format("%d", (int)advice->ties[i]).text);
+    page_paragraph(page, 0, TONE_PLAIN, "Best %s size: %d%s%s", result_words(result).block,
+                   (int)result->launch.inputs[INPUT_BLOCK], *ties.text ? "; as good: " : "",
+                   ties.text);
+}
+
+static void print_advice(Page *page, const Result *result)
+{
+    Advice advice = advice_for(result);
+    const Occupancy *occupancy = &result->occupancy;
+    bool modelled = can_launch(occupancy) && occupancy->percent != UNKNOWN;
+    if (!modelled && !advice.change_count)
+        return;
+    page_newline(page);
+    if (modelled && result->block_source == BLOCK_BEST)
+        print_ties(page, result, &advice);
+    if (advice.change_count) {
+        page_text(page, TONE_STRONG, modelled ? "To raise it" : "The nearest that can launch");
+        int together = __builtin_popcount(advice.changes[0].changed);
+        if (modelled && together > 1)
+            page_print(page, TONE_PLAIN, " (%s bind, so %s must move)",
+                       limiters_phrase(result, occupancy->limiters).text,
+                       together > 2 ? "all" : "both");
+        page_newline(page);
+        print_changes(page, result, &advice);
+    } else if (occupancy->percent < 10000) {
+        page_line(page, TONE_PLAIN, "No single step raises it.");
+    }
+    Phrase room = room_phrase(result, &advice);
+    if (*room.text)
+        page_paragraph(page, 0, TONE_PLAIN, "Room before it drops: %s", room.text);
+}
+
+void print_explanation(Page *page, const Result *result)
+{
+    print_heading(page, result, 0);
+    page_newline(page);
+    if (result->request.min_blocks != UNKNOWN)
+        print_budget(page, result);
+    if (!can_launch(&result->occupancy)) {
+        print_refusal(page, result);
+    } else if (result->occupancy.percent == UNKNOWN) {
+        print_fit(page, result);
+    } else {
+        print_gauge(page, result);
+        page_newline(page);
+        print_resources(page, result);
+    }
+    print_measurement(page, result);
+    print_advice(page, result);
+    print_device_use(page, result);
+
+    Remarks remarks = result_remarks(result);
+    if (remarks.count)
+        page_newline(page);
+    for (int i = 0; i < remarks.count; i++)
+        print_remark(page, remarks.items[i].text);
+}

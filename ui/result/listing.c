@@ -1,0 +1,231 @@
+/* A row for each result, in the columns that tell the rows apart. */
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "ui/result/cells.h"
+#include "ui/result/phrases.h"
+#include "ui/result/tally.h"
+#include "ui/result/views.h"
+
+enum { NARROWEST_NAME = 16, BAR_WIDTH = 10 };
+
+typedef struct {
+    int width;
+    bool varies;
+    size_t first_text; /* in Listing.cells */
+} Column;
+
+typedef struct {
+    const Kernel *kernel;
+    const Device *device;
+    int32_t percent;
+    bool at_fault;
+} Row;
+
+typedef struct {
+    const Plan *plan;
+    bool of_kernels;
+    bool left_out[CELL_COUNT]; /* never written */
+    Column columns[CELL_COUNT];
+    Row *rows;
+    Writer cells; /* each row's texts, each with its NUL */
+    int name_width, gap;
+    bool has_bars;
+} Listing;
+
+static const char *row_name(const Row *row)
+{
+    if (row->kernel)
+        return row->kernel->name;
+    return row->device->name ? row->device->name : row->device->id;
+}
+
+static void leave_out_cells(Listing *listing, bool own_architectures)
+{
+    bool kernels = listing->of_kernels, *left_out = listing->left_out;
+    const Subject *subjects = listing->plan->subjects.items;
+    bool any_live = false;
+    for (size_t i = 0; i < listing->plan->subjects.count; i++)
+        any_live |= subjects[i].device->origin <= ORIGIN_SNAPSHOT;
+    /* In their own order, rows stand under the name of their file. */
+    left_out[CELL_FILE] = !listing->plan->order;
+    left_out[CELL_DEVICE] = kernels ? own_architectures : !any_live;
+    left_out[CELL_WARPS] = kernels;
+    left_out[CELL_BLOCKS] = kernels && !listing->plan->measurements;
+}
+
+static void hold_row(Listing *listing, const Result *result, int64_t index)
+{
+    listing->rows[index] = (Row){result->kernel, result->device, result->occupancy.percent,
+                                 !can_launch(&result->occupancy) || result_fell_short(result)};
+    Writer *cells = &listing->cells;
+    for (Cell cell = 0; cell < CELL_COUNT; cell++) {
+        if (listing->left_out[cell])
+            continue;
+        Column *column = &listing->columns[cell];
+        size_t start = cells->length;
+        write_cell(cells, cell, result);
+        write_char(cells, '\0');
+        column->first_text = index ? column->first_text : start;
+        if (cells->data[start])
+            column->width = larger(column->width, text_width(cells->data + start));
+        if (!column->varies && (cells->data[start] || column->width))
+            column->varies = !text_equal(cells->data + start, cells->data + column->first_text);
+    }
+}
+
+/* What is the same in every row goes in the heading. */
+static bool only_when_varying(const Listing *listing, Cell cell)
+{
+    bool input = cell == CELL_REGS || cell == CELL_SMEM || cell == CELL_BLOCK ||
+                 cell == CELL_AGPRS || cell == CELL_SGPRS;
+    return cell <= CELL_ARCH || (input && !listing->of_kernels);
+}
+
+static void lay_out(Listing *listing, int page_width)
+{
+    int used = 0, shown = 0, longest = 0;
+    for (Cell cell = 0; cell < CELL_COUNT; cell++) {
+        Column *column = &listing->columns[cell];
+        if (!column->varies && only_when_varying(listing, cell))
+            column->width = 0;
+        if (column->width)
+            column->width = larger(column->width, text_width(cell_heading(cell)));
+        used += column->width;
+        shown += column->width > 0;
+    }
+    bool named = listing->plan->subjects.count > 1 || listing->of_kernels;
+    for (int64_t i = 0; named && i < listing->plan->row_count && longest < page_width; i++)
+        longest = larger(longest, larger(text_width(row_name(&listing->rows[i])), 6));
+    listing->gap = page_width - used - 2 * shown >= smaller(longest, 2 * NARROWEST_NAME) ? 2 : 1;
+    int room = page_width - used - listing->gap * shown;
+    listing->name_width = smaller(longest, larger(room, NARROWEST_NAME));
+    listing->has_bars = room - listing->name_width > BAR_WIDTH;
+}
+
+static void print_cell(Page *page, const Listing *listing, Cell cell, int *end, Tone tone,
+                       const char *text)
+{
+    int start = *end ? *end + listing->gap : 0;
+    *end = start + listing->columns[cell].width;
+    if (cell_is_number(cell)) {
+        page_right(page, *end, tone, text);
+    } else {
+        page_move(page, start);
+        page_text(page, tone, text);
+    }
+    if (cell == CELL_OCCUPANCY && listing->has_bars)
+        *end += BAR_WIDTH + 1;
+}
+
+static void print_headings(Page *page, const Listing *listing)
+{
+    int end = listing->name_width;
+    if (end)
+        page_text(page, TONE_FAINT, listing->of_kernels ? "Kernel" : "Device");
+    for (Cell cell = 0; cell < CELL_COUNT; cell++)
+        if (listing->columns[cell].width)
+            print_cell(page, listing, cell, &end, TONE_FAINT,
+                       cell == CELL_DEVICE && !listing->of_kernels ? "Id" : cell_heading(cell));
+    page_newline(page);
+}
+
+/* Gives the next row's texts. */
+static const char *print_row(Page *page, const Listing *listing, const Row *row, const char *text,
+                             Writer *name)
+{
+    int end = listing->name_width;
+    if (end) {
+        name->length = 0;
+        write_short_name(name, row_name(row), end);
+        page_text(page, TONE_PLAIN, writer_text(name));
+    }
+    for (Cell cell = 0; cell < CELL_COUNT; cell++) {
+        if (listing->left_out[cell])
+            continue;
+        if (listing->columns[cell].width) {
+            bool verdict = cell == CELL_OCCUPANCY || cell == CELL_COUNTED || cell == CELL_LIMIT;
+            print_cell(page, listing, cell, &end, row->at_fault && verdict ? TONE_BAD : TONE_PLAIN,
+                       text);
+        }
+        if (cell == CELL_OCCUPANCY && listing->has_bars && row->percent != UNKNOWN) {
+            page_move(page, end - BAR_WIDTH);
+            print_bar(page, row->percent, BAR_WIDTH);
+        }
+        text += strlen(text) + 1;
+    }
+    page_newline(page);
+    return text;
+}
+
+static void print_rows(Page *page, const Listing *listing, bool under_files)
+{
+    Writer name = writer_to_memory();
+    const char *text = listing->cells.data;
+    for (const Row *row = listing->rows; row < listing->rows + listing->plan->row_count; row++) {
+        /* The key names a Triton kernel's folder. */
+        if (under_files && !row->kernel->cache_key &&
+            (row == listing->rows || !text_equal(row->kernel->file, row[-1].kernel->file)))
+            page_line(page, TONE_STRONG, "%s", row->kernel->file);
+        text = print_row(page, listing, row, text, &name);
+    }
+    writer_free(&name);
+}
+
+static bool has_several_files(const Plan *plan)
+{
+    const Subject *subjects = plan->subjects.items;
+    for (size_t i = 1; subjects->kernel && i < plan->subjects.count; i++)
+        if (!text_equal(subjects[i].kernel->file, subjects->kernel->file))
+            return true;
+    return false;
+}
+
+static void print_title(Page *page, const Listing *listing, const Tally *tally, bool several_files,
+                        bool own_architectures)
+{
+    static const Cell input_cells[AXIS_COUNT] = {CELL_BLOCK, CELL_REGS, CELL_SMEM};
+    const Result *first = tally->devices.items;
+    if (listing->of_kernels && !several_files)
+        page_line(page, TONE_STRONG, "%s", first->kernel->file);
+    if (tally->devices.count == 1 && !own_architectures)
+        page_paragraph(page, 0, TONE_STRONG, "%s", device_title(first->device).text);
+    if (listing->of_kernels) {
+        if (!listing->columns[CELL_ARCH].width && first->kernel->image)
+            page_line(page, TONE_PLAIN, "Built for %s", first->kernel->image);
+    } else {
+        unsigned in_columns = 0;
+        for (int input = 0; input < AXIS_COUNT; input++)
+            in_columns |= (unsigned)(listing->columns[input_cells[input]].width > 0) << input;
+        Result given = *first;
+        launch_override(&given.launch, &first->request.launch);
+        Phrase summary = capitalized_phrase(launch_summary(&given, in_columns));
+        if (*summary.text)
+            page_paragraph(page, 0, TONE_PLAIN, "%s", summary.text);
+    }
+    page_newline(page);
+}
+
+void print_listing(Page *page, const Plan *plan, bool own_architectures)
+{
+    Listing listing = {.plan = plan,
+                       .of_kernels = plan->subjects.items->kernel != NULL,
+                       .rows = allocate(plan->row_count, sizeof *listing.rows),
+                       .cells = writer_to_memory()};
+    leave_out_cells(&listing, own_architectures);
+    Tally tally = {0};
+    for (int64_t row = 0; row < plan->row_count; row++) {
+        Result result = plan_result(plan, row);
+        hold_row(&listing, &result, row);
+        tally_add(&tally, &result);
+    }
+    lay_out(&listing, page->width);
+
+    bool several_files = has_several_files(plan);
+    print_title(page, &listing, &tally, several_files, own_architectures);
+    print_headings(page, &listing);
+    print_rows(page, &listing, several_files && !plan->order);
+    print_tally(page, &tally);
+    writer_free(&listing.cells);
+    free(listing.rows);
+}

@@ -1,0 +1,137 @@
+#include "ui/result/tally.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "ui/result/cells.h"
+#include "ui/result/phrases.h"
+#include "ui/result/views.h"
+
+static void note_device(Tally *tally, const Result *result)
+{
+    for (size_t i = tally->devices.count; i-- > 0;)
+        if (tally->devices.items[i].device == result->device)
+            return;
+    *APPEND(&tally->devices) = *result;
+}
+
+void tally_add(Tally *tally, const Result *result)
+{
+    const Occupancy *occupancy = &result->occupancy;
+    tally->rows++;
+    tally->refused += !can_launch(occupancy);
+    tally->full += occupancy->percent == 10000;
+    if (occupancy->percent > 0 && occupancy->percent < 10000)
+        for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
+            tally->limited_by[resource] += occupancy->limiters >> resource & 1;
+    tally->spilling += result->kernel && result->kernel->spills == ANSWER_YES;
+    tally->spills_unknown += result->kernel && result->kernel->spills == ANSWER_UNKNOWN;
+    tally->counted += result->measurement.blocks != UNKNOWN;
+    tally->fell_short += result_fell_short(result);
+    tally->lower_bounds |=
+        result->measurement.blocks > 0 && result->measurement.blocks_per_sm == UNKNOWN;
+    tally->block_sources |= 1U << result->block_source;
+    tally->opt_in |= occupancy->needs_opt_in && can_launch(occupancy);
+    tally->estimates |= occupancy->basis == BASIS_ESTIMATE && occupancy->percent != UNKNOWN;
+    for (Assumption assumption = 0; assumption < ASSUMED_COUNT; assumption++)
+        if (result->assumed >> assumption & 1 && !tally->assuming[assumption].device)
+            tally->assuming[assumption] = *result;
+    note_device(tally, result);
+}
+
+static void add_count(Phrase *phrase, int64_t count, const char *what)
+{
+    if (count)
+        phrase_add(phrase, ", ", label_format("%s %s", count_text(count).text, what).text);
+}
+
+static void print_kernel_totals(Page *page, const Tally *tally)
+{
+    const Result *sample = tally->devices.items;
+    Phrase states = {""}, limits = {""}, spills = {""};
+    add_count(&states, tally->full, "at full occupancy");
+    add_count(&states, tally->refused, "cannot launch");
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
+        add_count(&limits, tally->limited_by[resource],
+                  label_format("by %.40s", limiters_phrase(sample, 1U << resource).text).text);
+    add_count(&spills, tally->spilling, "spilling");
+    add_count(&spills, tally->spills_unknown, "unknown");
+    page_paragraph(page, 0, TONE_STRONG, "%s%s%s", counted(tally->rows, "row").text,
+                   *states.text ? ": " : "", states.text);
+    if (*limits.text)
+        page_paragraph(page, 0, TONE_PLAIN, "Limited: %s", limits.text);
+    page_line(page, tally->spilling ? TONE_WARNING : TONE_PLAIN, "Spills: %s",
+              *spills.text ? spills.text : "none");
+}
+
+static void print_marks(Page *page, const Tally *tally)
+{
+    bool assumed = false;
+    for (Assumption assumption = 0; assumption < ASSUMED_COUNT; assumption++)
+        assumed |= tally->assuming[assumption].device != NULL;
+    const struct {
+        bool used;
+        const char *meaning;
+    } marks[] = {
+        {assumed, "≤ at most"},
+        {tally->estimates, MARK_ESTIMATE " estimate"},
+        {tally->block_sources >> BLOCK_BEST & 1, MARK_BEST_BLOCK " best size"},
+        {tally->block_sources >> BLOCK_LAUNCH_BOUND & 1, MARK_LAUNCH_BOUND " launch bound"},
+        {tally->block_sources >> BLOCK_REQUIRED & 1, MARK_REQUIRED_BLOCK " required size"},
+        {tally->spilling > 0, MARK_SPILLS " spills"},
+        {tally->refused > 0, MARK_REFUSED " cannot launch"},
+    };
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        if (!marks[i].used)
+            continue;
+        if (page->column + 3 + text_width(marks[i].meaning) > page->width)
+            page_newline(page);
+        page_move(page, page->column ? page->column + 3 : 0);
+        page_text(page, TONE_FAINT, marks[i].meaning);
+    }
+    if (page->column)
+        page_newline(page);
+}
+
+static void print_device_remarks(Page *page, const Tally *tally)
+{
+    const Result *devices = tally->devices.items;
+    bool regs_given = devices->request.launch.inputs[INPUT_REGS] != UNKNOWN;
+    if (tally->devices.count > 1 && regs_given && !devices->kernel)
+        print_remark(page, "Registers were held fixed; a real kernel's count differs between "
+                           "architectures. Compare warps per SM, as equal work is another "
+                           "percentage on another GPU.");
+    for (size_t i = 0; i < tally->devices.count; i++) {
+        print_remark(page, unused_remark(devices[i].device, devices[i].unused).text);
+        Phrase basis = basis_remark(&devices[i]);
+        bool said = false;
+        for (size_t earlier = 0; earlier < i && !said; earlier++)
+            said = text_equal(basis.text, basis_remark(&devices[earlier]).text);
+        if (!said)
+            print_remark(page, basis.text);
+    }
+}
+
+void print_tally(Page *page, Tally *tally)
+{
+    page_newline(page);
+    if (tally->devices.items->kernel)
+        print_kernel_totals(page, tally);
+    if (tally->counted)
+        page_line(page, tally->fell_short ? TONE_BAD : TONE_GOOD,
+                  "Counted %s of %s; %s below the model", count_text(tally->counted).text,
+                  counted(tally->rows, "row").text,
+                  tally->fell_short ? count_text(tally->fell_short).text : "none");
+    print_marks(page, tally);
+    if (tally->fell_short)
+        print_remark(page, shortfall_remark);
+    if (tally->lower_bounds)
+        print_remark(page, "An OpenCL count is a lower bound, and registers are no part of it.");
+    for (Assumption assumption = 0; assumption < ASSUMED_COUNT; assumption++)
+        if (tally->assuming[assumption].device)
+            print_assumptions(page, &tally->assuming[assumption], 1U << assumption);
+    if (tally->opt_in)
+        print_remark(page, opt_in_remark);
+    print_device_remarks(page, tally);
+    free(tally->devices.items);
+}

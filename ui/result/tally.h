@@ -1,0 +1,20 @@
+/* What the rows of a listing add up to, and the lines that end it. */
+#pragma once
+
+#include "model/result.h"
+#include "ui/page.h"
+
+/* It starts zeroed. */
+typedef struct {
+    int64_t rows, full, refused, spilling, spills_unknown, fell_short, counted;
+    int64_t limited_by[RESOURCE_COUNT];
+    unsigned block_sources; /* a bit for each BlockSource */
+    bool opt_in, estimates, lower_bounds;
+    /* The first row of each kind, for its wording. */
+    Result assuming[ASSUMED_COUNT];
+    LIST_OF(Result) devices;
+} Tally;
+
+void tally_add(Tally *tally, const Result *result);
+/* Frees the tally too. */
+void print_tally(Page *page, Tally *tally);

@@ -1,0 +1,127 @@
+#include "ui/result/views.h"
+
+#include "ui/result/phrases.h"
+
+Tone occupancy_tone(int64_t percent)
+{
+    return percent >= 5000 ? TONE_GOOD : percent > 0 ? TONE_WARNING : TONE_BAD;
+}
+
+void print_bar(Page *page, int64_t percent, int width)
+{
+    int filled = (int)((percent * width + 5000) / 10000);
+    filled = (int)smaller(larger(filled, percent > 0), width - (percent < 10000));
+    page_repeat(page, occupancy_tone(percent), "█", filled);
+    page_repeat(page, TONE_FAINT, "░", width - filled);
+}
+
+void print_remark(Page *page, const char *text)
+{
+    if (!*text)
+        return;
+    page_text(page, TONE_FAINT, "-");
+    page_paragraph(page, 2, TONE_PLAIN, "%s", text);
+}
+
+void print_assumptions(Page *page, const Result *result, unsigned assumed)
+{
+    for (Assumption assumption = 0; assumption < ASSUMED_COUNT; assumption++)
+        if (assumed >> assumption & 1)
+            print_remark(page, assumption_remark(result, assumption).text);
+}
+
+static void print_kernel_heading(Page *page, const Kernel *kernel)
+{
+    page_paragraph(page, 0, TONE_STRONG, "%s", kernel->name);
+    Phrase facts = {""};
+    if (kernel->image)
+        phrase_add(&facts, ", ", label_format("built for %s", kernel->image).text);
+    if (kernel->launch_bound > 0)
+        phrase_add(&facts, ", ", label_format("launch bound %d", kernel->launch_bound).text);
+    if (kernel->preferred_multiple > 0)
+        phrase_add(&facts, ", ",
+                   label_format("preferred size multiple %d", kernel->preferred_multiple).text);
+    if (kernel->reg_cap > 0)
+        phrase_add(&facts, ", ", label_format("register cap %d", kernel->reg_cap).text);
+    if (kernel->stages > 0)
+        phrase_add(&facts, ", ", counted(kernel->stages, "stage").text);
+    if (kernel->cache_key)
+        phrase_add(&facts, ", ", label_format("key %s", kernel->cache_key).text);
+    if (kernel->local_bytes > 0)
+        phrase_add(
+            &facts, ", ",
+            label_format("%s of stack per thread", size_text(kernel->local_bytes).text).text);
+    phrase_add(&facts, ", ",
+               kernel->spill_bytes > 0
+                   ? label_format("spills %s", size_text(kernel->spill_bytes).text).text
+               : kernel->spills == ANSWER_YES ? "spills"
+               : kernel->spills == ANSWER_NO  ? "no spills"
+                                              : "spills unknown");
+    page_paragraph(page, 0, TONE_PLAIN, "%s: %s", kernel->file, facts.text);
+}
+
+void print_heading(Page *page, const Result *result, unsigned left_out)
+{
+    if (result->kernel) {
+        print_kernel_heading(page, result->kernel);
+        page_newline(page);
+    }
+    page_paragraph(page, 0, TONE_STRONG, "%s", device_title(result->device).text);
+    Phrase summary = launch_summary(result, left_out);
+    if (*summary.text)
+        page_paragraph(page, 0, TONE_PLAIN, "%s", capitalized_phrase(summary).text);
+}
+
+/* A chart shows occupancy and nothing else, and in the order of its axes. */
+static bool suits_charts(const Plan *plan)
+{
+    const Request *request = plan->request;
+    if (plan->order || plan->measurements || request->min_blocks != UNKNOWN ||
+        request->size.size[0] || request->grid.size[0])
+        return false;
+    const Subject *first = plan->subjects.items;
+    for (size_t i = 0; i < plan->subjects.count; i++)
+        if (!first[i].device->rules || first[i].kernel != first->kernel)
+            return false;
+    return true;
+}
+
+/* Fills `swept`, and says how many there are. */
+static int swept_inputs(const Plan *plan, const Device *device, Input *swept)
+{
+    int count = 0;
+    for (int input = 0; input < AXIS_COUNT; input++)
+        if (plan_axis_length(plan, device, input) > 1)
+            swept[count++] = input;
+    return count;
+}
+
+static bool print_charts(Page *page, const Plan *plan)
+{
+    Input swept[AXIS_COUNT];
+    for (size_t i = 0; i < plan->subjects.count; i++) {
+        int count = swept_inputs(plan, plan->subjects.items[i].device, swept);
+        if (count != 1 && count != 2)
+            return false;
+    }
+    for (size_t i = 0; i < plan->subjects.count; i++) {
+        const Subject *subject = &plan->subjects.items[i];
+        if (i)
+            page_newline(page);
+        if (swept_inputs(plan, subject->device, swept) == 1)
+            print_bar_chart(page, plan, subject, swept[0]);
+        else
+            print_shaded_grid(page, plan, subject, swept[0], swept[1]);
+    }
+    return true;
+}
+
+void print_plan(Page *page, const Plan *plan, bool own_architectures)
+{
+    if (plan->row_count == 1) {
+        Result result = plan_result(plan, 0);
+        print_explanation(page, &result);
+    } else if (plan->row_count && !(suits_charts(plan) && print_charts(page, plan))) {
+        print_listing(page, plan, own_architectures);
+    }
+}
