@@ -1,1 +1,1 @@
-sources += files('logs.c')
+sources += files('compilers.c', 'dump.c', 'lines.c', 'logs.c', 'records.c', 'settle.c', 'usage.c')

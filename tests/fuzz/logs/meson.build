@@ -1,0 +1,1 @@
+fuzz_targets += {'log': files('log.c')}

@@ -1,0 +1,116 @@
+/* From sm_90 on, SHARED counts the reserved 1 KiB in linked code and not in an -rdc object, and
+   the dump does not say which it is. It does leave signs: nvcc compresses an object's code unless
+   it is linked, and unlinked code shows no stack. */
+#include "kernels/logs/dump.h"
+
+#include "kernels/logs/usage.h"
+
+enum { LONGEST_HEADER = 12 };
+
+static void decide(Log *log, Evidence evidence)
+{
+    if (evidence.linked == evidence.unlinked)
+        return;
+    for (size_t i = evidence.first_record; i < log->records.count; i++) {
+        Record *record = &log->records.items[i];
+        if (record->tool == FROM_DUMP && record->holds_reserve == ANSWER_UNKNOWN)
+            record->holds_reserve = evidence.linked ? ANSWER_YES : ANSWER_NO;
+    }
+}
+
+static void end_image(Dump *dump, Log *log)
+{
+    Evidence *evidence = &dump->of_image;
+    dump->of_member.linked |= evidence->linked && dump->compressed;
+    dump->of_member.unlinked |= evidence->unlinked;
+    evidence->linked |= !dump->compressed && !evidence->unlinked;
+    decide(log, *evidence);
+    *evidence = (Evidence){log->records.count};
+    dump->image = NO_IMAGE;
+    dump->compressed = false;
+}
+
+static void end_member(Dump *dump, Log *log)
+{
+    end_image(dump, log);
+    decide(log, dump->of_member);
+    dump->of_member = (Evidence){log->records.count};
+}
+
+static bool read_function(Dump *dump, Log *log, Cursor line)
+{
+    int32_t regs, stack = UNKNOWN, smem, local;
+    Cursor symbol = {dump->function.data, dump->function.data + dump->function.length};
+    dump->function.length = 0;
+    if (!take_number(&line, &regs) || regs > MOST_REGS || !take(&line, "STACK:") ||
+        !(take(&line, "UNKNOWN") || take_number(&line, &stack)) || !take(&line, "SHARED:") ||
+        !take_number(&line, &smem) || !take(&line, "LOCAL:") || !take_number(&line, &local) ||
+        !cursor_holds(line, "TEXTURE:"))
+        return false;
+    /* Only a kernel has the constant bank of parameters. */
+    if (!cursor_holds(line, "CONSTANT[0]:"))
+        return true;
+    Record *record = log_add(log, FROM_DUMP, symbol, dump->image);
+    record->state = RECORD_COMPLETE;
+    record->kernel.regs = regs;
+    record->kernel.static_smem = smem;
+    record->kernel.local_bytes = stack == UNKNOWN ? UNKNOWN : stack + local;
+    dump->of_image.linked |= stack != 0;
+    if (dump->image != NO_IMAGE)
+        dump->of_image.unlinked |= smem && smem < reserve_counted_on(log->images.items[dump->image]);
+    return true;
+}
+
+static bool read_line(Dump *dump, Log *log, Cursor line)
+{
+    if (dump->lines_to_watch && take_through(&line, "REG:", NULL)) {
+        if (!dump->function.length)
+            tally_add(&log->stray, log->line);
+        else if (!read_function(dump, log, line))
+            tally_add(&log->damaged, log->line);
+    } else if (cursor_holds(line, "Fatbin ") && cursor_holds(line, " code:")) {
+        end_image(dump, log);
+        dump->in_header = true;
+    } else if (cursor_holds(line, "Resource usage:")) {
+        if (!dump->in_header)
+            end_member(dump, log);
+        dump->in_header = false;
+    } else if (cursor_holds(line, "ptxasOptions =")) {
+        dump->of_member.unlinked |= cursor_holds(line, "--compile-only");
+    } else if (dump->in_header && take_through(&line, "arch =", NULL)) {
+        dump->image = log_take_image(log, &line);
+    } else if (dump->in_header && cursor_holds(line, "compressed")) {
+        dump->compressed = true;
+    } else if (line.at == line.end || line.end[-1] != ':') {
+        return false;
+    } else if (take_through(&line, "Function ", NULL)) {
+        if (take(&line, "properties for"))
+            return false;
+        dump->function.length = 0;
+        write_bytes(&dump->function, line.at, cursor_length(line) - 1);
+    } else if (dump->lines_to_watch && cursor_holds(line, "member ")) {
+        end_member(dump, log);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+bool dump_read_line(Dump *dump, Log *log, Cursor line)
+{
+    if (read_line(dump, log, line)) {
+        dump->lines_to_watch = LONGEST_HEADER;
+        return true;
+    }
+    if (dump->lines_to_watch && !--dump->lines_to_watch)
+        dump->function.length = 0;
+    return false;
+}
+
+void dump_finish(Dump *dump, Log *log)
+{
+    if (dump->function.length && dump->lines_to_watch == LONGEST_HEADER)
+        tally_add(&log->damaged, log->line);
+    end_member(dump, log);
+    writer_free(&dump->function);
+}

@@ -1,0 +1,8 @@
+/* Seed it with tests/fixtures/logs. */
+#include "kernels/logs/logs.h"
+#include "tests/fuzz/fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    return fuzz_reader(read_log, data, size);
+}
