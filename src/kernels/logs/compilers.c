@@ -17,7 +17,7 @@ enum { NOBODY = -1 };
 typedef LIST_OF(size_t) Indexes;
 
 typedef struct Project {
-    Indexes open;   /* kernels that wait for their figures */
+    Indexes open;    /* kernels that wait for their figures */
     bool overlapped; /* parallel jobs have mixed their lines */
 
     int frames_owed; /* "Function properties" lines that wait for their stack frame */
@@ -38,8 +38,13 @@ static Project *project_of(Compilers *compilers, Cursor line)
 {
     int32_t number = 0;
     Cursor prefix;
-    if (take_through(&line, ">", &prefix))
-        last_number(prefix, &number);
+    if (take_through(&line, ">", &prefix)) {
+        const char *blank = memrchr(prefix.at, ' ', cursor_length(prefix));
+        Cursor word = {blank ? blank : prefix.at, prefix.end};
+        take(&word, "\xEF\xBB\xBF");
+        if (!take_number(&word, &number) || cursor_length(word))
+            number = 0;
+    }
     number %= MAX_PROJECTS;
     while (compilers->projects.count <= (size_t)number)
         *APPEND(&compilers->projects) = (Project){.frame_owner = NOBODY, .caller = NOBODY};
@@ -145,8 +150,8 @@ static void read_properties(Project *project, Log *log, Cursor line)
 static bool read_frame(Project *project, Log *log, Cursor before, Cursor line)
 {
     int32_t frame, spilled;
-    bool sound = last_number(before, &frame) && take(&line, ",") &&
-                 take_number(&line, &spilled) && take(&line, "bytes spill stores");
+    bool sound = last_number(before, &frame) && take(&line, ",") && take_number(&line, &spilled) &&
+                 take(&line, "bytes spill stores");
     if (!project->frames_owed)
         return true;
     project->frames_owed--;
@@ -197,7 +202,8 @@ static Record *close_kernel(Project *project, Log *log, Tool tool, int target)
 static bool read_usage(Project *project, Log *log, Tool tool, Cursor line)
 {
     int32_t regs, figures[FIGURE_COUNT];
-    bool sound = take_usage(line, &regs, figures) && (tool == FROM_PTXAS || figures[SMEM] != UNKNOWN);
+    bool sound =
+        take_usage(line, &regs, figures) && (tool == FROM_PTXAS || figures[SMEM] != UNKNOWN);
     Record *record = close_kernel(project, log, tool, take_target(log, line));
     project->caller = NOBODY;
     if (!record && sound)

@@ -57,7 +57,8 @@ static bool read_function(Dump *dump, Log *log, Cursor line)
     record->kernel.local_bytes = stack == UNKNOWN ? UNKNOWN : stack + local;
     dump->of_image.linked |= stack != 0;
     if (dump->image != NO_IMAGE)
-        dump->of_image.unlinked |= smem && smem < reserve_counted_on(log->images.items[dump->image]);
+        dump->of_image.unlinked |=
+            smem && smem < reserve_counted_on(log->images.items[dump->image]);
     return true;
 }
 
@@ -86,8 +87,10 @@ static bool read_line(Dump *dump, Log *log, Cursor line)
     } else if (take_through(&line, "Function ", NULL)) {
         if (take(&line, "properties for"))
             return false;
+        /* After two names in a row, figures could be those of either. */
+        bool second = dump->function.length && dump->lines_to_watch == LONGEST_HEADER;
         dump->function.length = 0;
-        write_bytes(&dump->function, line.at, cursor_length(line) - 1);
+        write_bytes(&dump->function, line.at, second ? 0 : cursor_length(line) - 1);
     } else if (dump->lines_to_watch && cursor_holds(line, "member ")) {
         end_member(dump, log);
     } else {

@@ -11,9 +11,9 @@ typedef struct {
 #define WORD(word) word, sizeof(word) - 1
 
 static const Marker markers[] = {
-    {WORD("ptxas"), {0, 2}},     {WORD("nvlink"), {1, 5}},         {WORD("stack frame"), {4, 6}},
-    {WORD("Fatbin "), {0, 3}},   {WORD("Resource usage"), {0, 9}}, {WORD(" Function "), {1, 9}},
-    {WORD("-rdc"), {0, 2}},      {WORD("-dc "), {0, 2}},           {WORD("-device-c"), {0, 3}},
+    {WORD("ptxas"), {0, 2}},   {WORD("nvlink"), {1, 5}},         {WORD("stack frame"), {4, 6}},
+    {WORD("Fatbin "), {0, 3}}, {WORD("Resource usage"), {0, 9}}, {WORD(" Function "), {1, 9}},
+    {WORD("-rdc"), {0, 2}},    {WORD("-dc "), {0, 2}},           {WORD("-device-c"), {0, 3}},
 };
 
 typedef unsigned char Block __attribute__((vector_size(16)));
@@ -125,8 +125,8 @@ bool lines_next(Lines *lines, Cursor *line)
 
 bool lines_next_marked(Lines *lines, const char *limit, Cursor *line)
 {
-    const char *marker = find_marker(lines->searched > lines->at ? lines->searched : lines->at,
-                                     limit, lines->end);
+    const char *marker =
+        find_marker(lines->searched > lines->at ? lines->searched : lines->at, limit, lines->end);
     if (!marker) {
         lines->searched = limit;
         return false;

@@ -10,9 +10,9 @@ typedef struct {
 
 typedef struct {
     const char *at, *end;
-    const char *searched; /* no marker starts between `at` and here */
-    const char *newline;  /* the next one from `at` on, once it is known */
-    const char *start;    /* of the latest line, in the log itself */
+    const char *searched;  /* no marker starts between `at` and here */
+    const char *newline;   /* the next one from `at` on, once it is known */
+    const char *start;     /* of the latest line, in the log itself */
     Writer without_colour; /* free it */
 } Lines;
 

@@ -5,7 +5,7 @@
 #include "kernels/reader.h"
 
 enum {
-    MAX_LOG_IMAGES = 64,   /* architectures in one log */
+    MAX_LOG_IMAGES = 64,    /* architectures in one log */
     MAX_OPEN_KERNELS = 256, /* named and still without figures, which takes as many parallel jobs */
     MAX_LOG_RECORDS = 4 * 1000 * 1000,
     NO_IMAGE = -1,

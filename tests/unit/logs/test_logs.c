@@ -1,0 +1,406 @@
+/* The fixtures are real output; the figures expected are the tools' own and the sources' arrays. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "kernels/logs/logs.h"
+#include "tests/unit/unit.h"
+
+#define ENTRY(name, image) "ptxas info    : Compiling entry function '" name "' for '" image "'\n"
+#define PROPERTIES(name) "ptxas info    : Function properties for " name "\n"
+#define FRAME(size, spilled)                                                                       \
+    "    " #size " bytes stack frame, " #spilled " bytes spill stores, 0 bytes spill loads\n"
+#define USED(rest) "ptxas info    : Used " rest "\n"
+#define OPENED(name) ENTRY(name, "sm_90") PROPERTIES(name) FRAME(0, 0)
+#define LINKED(name, smem)                                                                         \
+    "nvlink info    : Function properties for '" name "':\n"                                       \
+    "nvlink info    : used 50 registers, 0 stack, " #smem " bytes smem, 0 bytes lmem\n"
+
+static KernelSet set;
+static Arena texts;
+
+static int release(void **state)
+{
+    (void)state;
+    kernel_set_free(&set);
+    arena_free(&texts);
+    return 0;
+}
+
+static void read_bytes(const char *data, size_t size, const char *target)
+{
+    kernel_set_free(&set);
+    ScanRequest request = {.targets = &target, .target_count = target != NULL};
+    scan_bytes(&request, "log", (Bytes){(const unsigned char *)data, size}, read_log, &set);
+}
+
+static void read_for(const char *text, const char *target)
+{
+    read_bytes(text, strlen(text), target);
+}
+
+static void read_cleanly(const char *text, size_t kernels)
+{
+    read_for(text, NULL);
+    assert_int_equal(set.problems.count + set.notes.count, 0);
+    assert_int_equal(set.kernels.count, kernels);
+}
+
+static char *fixture(const char *name)
+{
+    enum { ROOM = 16 * KIB };
+    FILE *file = fopen(arena_format(&texts, "%s/logs/%s", FIXTURES, name), "r");
+    assert_non_null(file);
+    char *text = arena_allocate(&texts, ROOM);
+    text[fread(text, 1, ROOM - 1, file)] = '\0';
+    fclose(file);
+    return text;
+}
+
+static Kernel named(const char *symbol, const char *image)
+{
+    for (size_t i = 0; i < set.kernels.count; i++)
+        if (text_equal(set.kernels.items[i].symbol, symbol) &&
+            text_equal(set.kernels.items[i].image, image))
+            return set.kernels.items[i];
+    fail_msg("no %s for %s", symbol, image);
+    return kernel_new();
+}
+
+static void assert_problem(const char *part)
+{
+    for (size_t i = 0; i < set.problems.count; i++)
+        if (strstr(set.problems.items[i], part))
+            return;
+    fail_msg("no problem says \"%s\"", part);
+}
+
+static const char *summary(void)
+{
+    Writer out = writer_to_memory();
+    for (const Kernel *k = set.kernels.items; k && k < set.kernels.items + set.kernels.count; k++)
+        write_format(&out, "%s %s %d %d %d %d %d %d\n", k->symbol, k->image, k->regs, k->barriers,
+                     k->static_smem, k->local_bytes, k->spill_bytes, k->unlinked);
+    write_format(&out, "%zu %zu", set.problems.count, set.notes.count);
+    const char *text = arena_string(&texts, writer_text(&out));
+    writer_free(&out);
+    return text;
+}
+
+static void ptxas_gives_every_figure(void **state)
+{
+    (void)state;
+    read_cleanly(fixture("ptxas.log"), 12);
+    Kernel tiled = named("_Z5tiledPf", "sm_90"), spills = named("spills", "sm_80");
+    assert_string_equal(tiled.name, "tiled(float*)");
+    assert_int_equal(tiled.regs, 10);
+    assert_int_equal(tiled.static_smem, 4096);
+    assert_int_equal(tiled.barriers, 1);
+    assert_int_equal(tiled.dynamic_smem, UNKNOWN);
+    assert_false(tiled.unlinked);
+    assert_int_equal(spills.spills, ANSWER_YES);
+    assert_int_equal(spills.spill_bytes, 228);
+    assert_int_equal(spills.local_bytes, 128);
+    assert_int_equal(spills.launch_bound, UNKNOWN);
+    assert_int_equal(named("plain", "sm_90").static_smem, 0);
+    assert_int_equal(named("barriers", "sm_90").barriers, 6);
+    assert_int_equal(named("calls", "sm_90").local_bytes, 64);
+    assert_int_equal(named("calls", "sm_90").spills, ANSWER_NO);
+}
+
+static void old_toolkits_leave_barriers_unknown(void **state)
+{
+    (void)state;
+    read_cleanly(fixture("ptxas-12.0.log"), 6);
+    assert_int_equal(named("barriers", "sm_90").barriers, UNKNOWN);
+    assert_int_equal(named("calls", "sm_90").local_bytes, 64);
+    assert_false(named("calls", "sm_90").unlinked);
+
+    read_cleanly(
+        "1>  ptxas : info : Compiling entry function 'k' for 'sm_13'\n"
+        "1>  ptxas : info : Used 9 registers, 8+0 bytes lmem, 28+16 bytes smem, 2 textures",
+        1);
+    assert_int_equal(named("k", "sm_13").static_smem, 44);
+    assert_int_equal(named("k", "sm_13").local_bytes, 8);
+    assert_int_equal(named("k", "sm_13").spills, ANSWER_UNKNOWN);
+}
+
+static void the_linker_supersedes_the_compiler(void **state)
+{
+    (void)state;
+    read_cleanly(fixture("linked.log"), 7);
+    Kernel caller = named("caller", "sm_90");
+    assert_int_equal(caller.regs, 99);
+    assert_int_equal(caller.barriers, 3);
+    assert_int_equal(caller.static_smem, (64 + 512) * sizeof(float));
+    assert_false(caller.unlinked);
+    assert_int_equal(named("dynamic", "sm_90").static_smem, 0);
+    assert_int_equal(named("spills", "sm_90").spill_bytes, 228);
+
+    read_cleanly(fixture("nvlink.log"), 2);
+    assert_int_equal(named("caller", "sm_80").static_smem, caller.static_smem);
+    assert_int_equal(named("caller", "sm_90").static_smem, caller.static_smem);
+}
+
+static void unlinked_figures_are_marked(void **state)
+{
+    (void)state;
+    char *log = fixture("linked.log");
+    *strstr(log, "nvlink") = '\0';
+    read_cleanly(log, 7);
+    assert_true(named("calls", "sm_90").unlinked);
+    read_cleanly(arena_format(&texts, "nvcc -dc caller.cu\n%s", log), 7);
+    assert_true(named("caller", "sm_90").unlinked);
+    read_cleanly(arena_format(&texts, "nvcc -rdc=true other.cu\n%s", fixture("ptxas.log")), 12);
+    assert_false(named("plain", "sm_90").unlinked);
+}
+
+static void a_callee_may_spill(void **state)
+{
+    (void)state;
+    read_cleanly(fixture("recursive.log"), 1);
+    assert_int_equal(named("recursive", "sm_90").spills, ANSWER_YES);
+    assert_int_equal(named("recursive", "sm_90").spill_bytes, 20);
+    read_cleanly(fixture("recursive-linked.log"), 1);
+    assert_int_equal(named("recursive", "sm_90").spills, ANSWER_UNKNOWN);
+    assert_int_equal(named("recursive", "sm_90").local_bytes, UNKNOWN);
+}
+
+static void a_dump_counts_the_reserve_only_when_linked(void **state)
+{
+    (void)state;
+    read_cleanly(fixture("dump.log"), 12);
+    assert_int_equal(named("_Z5tiledPf", "sm_80").static_smem, 4096);
+    assert_int_equal(named("_Z5tiledPf", "sm_90").static_smem, 4096);
+    assert_int_equal(named("plain", "sm_90").static_smem, 0);
+    assert_int_equal(named("plain", "sm_90").spills, ANSWER_NO);
+    assert_int_equal(named("calls", "sm_90").spills, ANSWER_UNKNOWN);
+    assert_int_equal(named("barriers", "sm_90").barriers, UNKNOWN);
+
+    char *unlinked = fixture("dump-unlinked.log");
+    read_cleanly(unlinked, 6);
+    assert_int_equal(named("_Z5tiledPf", "sm_90").static_smem, 4096);
+    assert_true(named("_Z5tiledPf", "sm_90").unlinked);
+    assert_int_equal(named("spills", "sm_90").spills, ANSWER_UNKNOWN);
+
+    *strstr(unlinked, "Fatbin ptx") = '\0';
+    read_for(unlinked, NULL);
+    assert_int_equal(named("_Z5tiledPf", "sm_90").static_smem, UNKNOWN);
+    assert_non_null(strstr(set.notes.items[0], "reserved 1 KiB"));
+}
+
+static void a_device_gets_the_image_that_it_would_load(void **state)
+{
+    (void)state;
+    read_for(fixture("ptxas.log"), "sm_89");
+    assert_int_equal(set.kernels.count, 6);
+    assert_int_equal(named("plain", "sm_80").targets, 1);
+    read_for(fixture("ptxas.log"), "sm_120");
+    assert_int_equal(set.kernels.count + set.problems.count, 0);
+    assert_non_null(strstr(set.notes.items[0], "no kernel image for sm_120"));
+    read_for(OPENED("a") USED("8 registers") ENTRY("b", "sm_80") USED("8 registers"), "sm_90");
+    assert_non_null(strstr(set.notes.items[0], "no kernel image for sm_90 of 1 kernel"));
+}
+
+static void a_missing_architecture_must_be_named(void **state)
+{
+    (void)state;
+    read_for(LINKED("k", 5120), NULL);
+    assert_problem("name the one with -d");
+    read_for(LINKED("k", 5120), "sm_90");
+    assert_int_equal(set.kernels.items[0].static_smem, 4096);
+    read_for(LINKED("k", 5120), "sm_80");
+    assert_int_equal(set.kernels.items[0].static_smem, 5120);
+    assert_non_null(strstr(set.notes.items[0], "taken as built for sm_80"));
+}
+
+static const char *dressed(const char *log, const char *prefix, const char *ending)
+{
+    Writer out = writer_to_memory();
+    for (const char *end; (end = strchr(log, '\n')); log = end + 1)
+        write_format(&out, "%s%.*s%s", prefix, (int)(end - log), log, ending);
+    const char *text = arena_string(&texts, writer_text(&out));
+    writer_free(&out);
+    return text;
+}
+
+static void prefixes_and_endings_change_nothing(void **state)
+{
+    (void)state;
+    static const char *const logs[] = {"ptxas.log", "linked.log", "nvlink.log", "dump.log",
+                                       "dump-unlinked.log"};
+    static const char *const forms[][2] = {
+        {"", "\r\n"},
+        {"", "\r"},
+        {"", "  \n\n"},
+        {"\xEF\xBB\xBF", "\n"},
+        {"12>  ", "\r\n"},
+        {"[46/477] ", "\n"},
+        {"  DEBUG ", "\n"},
+        {"#14 83.21 ", "\n"},
+        {"ptxas, sm_90\tBuild\t2026-03-01T10:20:30.1234567Z ", "\n"},
+        {"\033[0m\033[91m", "\033[0m\n"},
+        {"", "\n[ 12%] Building CXX object a.o -Xptxas -v\n"},
+    };
+    for (size_t i = 0; i < COUNT_OF(logs); i++) {
+        const char *log = fixture(logs[i]);
+        read_for(log, NULL);
+        const char *expected = summary();
+        for (size_t form = 0; form < COUNT_OF(forms); form++) {
+            read_for(dressed(log, forms[form][0], forms[form][1]), NULL);
+            assert_string_equal(summary(), expected);
+        }
+        size_t length = strlen(log);
+        char *wide = memset(arena_allocate(&texts, 2 * length + 2), 0, 2 * length + 2);
+        wide[0] = '\xFF';
+        wide[1] = '\xFE';
+        for (size_t at = 0; at < length; at++)
+            wide[2 + 2 * at] = log[at];
+        read_bytes(wide, 2 * length + 2, NULL);
+        assert_string_equal(summary(), expected);
+    }
+}
+
+static void demangled_and_filtered_logs_are_read(void **state)
+{
+    (void)state;
+    read_cleanly(OPENED("f<int, 2>(int*)") USED("8 registers, 64 bytes smem"), 1);
+    assert_int_equal(named("f<int, 2>(int*)", "sm_90").spills, ANSWER_NO);
+    read_cleanly(ENTRY("a", "sm_90") PROPERTIES("a") USED("8 registers") ENTRY("b", "sm_90")
+                     PROPERTIES("b") USED("9 registers"),
+                 2);
+    assert_int_equal(named("b", "sm_90").spills, ANSWER_UNKNOWN);
+}
+
+static void mixed_jobs_are_tied_only_where_certain(void **state)
+{
+    (void)state;
+    read_cleanly(ENTRY("a", "sm_90") OPENED("b") USED("20 registers") PROPERTIES("a") FRAME(0, 0)
+                     USED("10 registers"),
+                 2);
+    assert_int_equal(named("a", "sm_90").regs, 10);
+    read_cleanly("1>" ENTRY("a", "sm_90") "2>" ENTRY("b", "sm_90") "2>" USED(
+                     "20 registers") "1>" USED("10 registers"),
+                 2);
+    assert_int_equal(named("a", "sm_90").regs, 10);
+    read_cleanly("10:01> " ENTRY("a", "sm_90") "10:02> " USED("10 registers"), 1);
+
+    read_for(OPENED("a") OPENED("b") USED("10 registers") USED("20 registers") OPENED("c")
+                 USED("30 registers"),
+             NULL);
+    assert_int_equal(set.kernels.count, 1);
+    assert_int_equal(named("c", "sm_90").regs, 30);
+    assert_problem("left out 2 kernels (the first at line 1)");
+}
+
+/* Kernel n of any job has n registers, n bytes of shared memory and n of spills. */
+static void no_mixing_gives_a_wrong_figure(void **state)
+{
+    (void)state;
+    enum { JOBS = 3, KERNELS_EACH = 5, LINES_EACH = 4 };
+    uint64_t seed = 1;
+    size_t tied = 0;
+    for (int trial = 0; trial < 2000; trial++) {
+        Writer log = writer_to_memory();
+        int written[JOBS] = {0}, job = 0;
+        for (int left = JOBS * KERNELS_EACH * LINES_EACH; left;) {
+            if (random_between(&seed, 0, trial % 8) == 0)
+                job = random_between(&seed, 0, JOBS - 1);
+            if (written[job] == KERNELS_EACH * LINES_EACH)
+                continue;
+            int n = 1 + job * KERNELS_EACH + written[job] / LINES_EACH;
+            int line = written[job]++ % LINES_EACH;
+            if (line == 0)
+                write_format(&log, ENTRY("%d", "sm_90"), n);
+            else if (line == 1)
+                write_format(&log, PROPERTIES("%d"), n);
+            else if (line == 2)
+                write_format(&log, " 0 bytes stack frame, %d bytes spill stores\n", n);
+            else
+                write_format(&log, USED("%d registers, %d bytes smem"), n, n);
+            left--;
+        }
+        read_for(writer_text(&log), NULL);
+        writer_free(&log);
+        assert_int_equal(set.problems.count, set.kernels.count < JOBS * KERNELS_EACH);
+        for (size_t i = 0; i < set.kernels.count; i++, tied++) {
+            Kernel kernel = set.kernels.items[i];
+            assert_int_equal(kernel.regs, strtol(kernel.symbol, NULL, 10));
+            assert_int_equal(kernel.static_smem, kernel.regs);
+            assert_int_equal(known_or(kernel.spill_bytes, kernel.regs), kernel.regs);
+        }
+    }
+    assert_true(tied > 5000);
+}
+
+static void damage_is_reported(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {OPENED("a"), "ends without the registers of 1 kernel (line 1)"},
+        {OPENED("a") USED("8 registers, 4096 bytes sm"), "cannot read 1 line (line 4)"},
+        {OPENED("a") USED("8 registers,\n4096 bytes smem"), "cannot read"},
+        {OPENED("a") USED("256 registers"), "cannot read"},
+        {OPENED("a") USED("8 registers, 99999999999 bytes smem"), "cannot read"},
+        {USED("8 registers") OPENED("a"), "no kernel is named for the figures in 1 line"},
+        {"ptxas info : Compiling entry function 'lo\nng' for 'sm_90'\n" OPENED("a"), "wrapped"},
+        {"make: Nothing to be done for 'all'.\n", "no GPU kernels found"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        read_for(cases[i][0], NULL);
+        assert_int_equal(set.kernels.count, 0);
+        assert_problem(cases[i][1]);
+    }
+}
+
+static void limits_are_stated(void **state)
+{
+    (void)state;
+    Writer images = writer_to_memory(), open = writer_to_memory();
+    for (int i = 0; i < 300; i++) {
+        write_format(&images, ENTRY("k", "sm_%d") USED("8 registers"), i);
+        write_format(&open, ENTRY("k%d", "sm_90"), i);
+    }
+    read_for(writer_text(&images), NULL);
+    assert_problem("limit of 64");
+    read_for(writer_text(&open), NULL);
+    assert_problem("more than 256 kernels");
+    writer_free(&images);
+    writer_free(&open);
+}
+
+/* The search goes 16 bytes at a time, within stretches of 8 MiB. */
+static void a_kernel_is_found_at_any_offset(void **state)
+{
+    (void)state;
+    static const char lines[] = ENTRY("k", "sm_90") "ptxas info : Used 8 registers";
+    char *log = arena_allocate(&texts, 8 * MIB + 2 * sizeof lines);
+    memset(log, '\n', 8 * MIB + sizeof lines);
+    for (size_t offset = 8 * MIB - 20; offset < 8 * MIB + 2; offset++) {
+        log[offset - 1] = '\n';
+        memcpy(log + offset, lines, sizeof lines);
+        read_cleanly(log, 1);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ptxas_gives_every_figure),
+        cmocka_unit_test(old_toolkits_leave_barriers_unknown),
+        cmocka_unit_test(the_linker_supersedes_the_compiler),
+        cmocka_unit_test(unlinked_figures_are_marked),
+        cmocka_unit_test(a_callee_may_spill),
+        cmocka_unit_test(a_dump_counts_the_reserve_only_when_linked),
+        cmocka_unit_test(a_device_gets_the_image_that_it_would_load),
+        cmocka_unit_test(a_missing_architecture_must_be_named),
+        cmocka_unit_test(prefixes_and_endings_change_nothing),
+        cmocka_unit_test(demangled_and_filtered_logs_are_read),
+        cmocka_unit_test(mixed_jobs_are_tied_only_where_certain),
+        cmocka_unit_test(no_mixing_gives_a_wrong_figure),
+        cmocka_unit_test(damage_is_reported),
+        cmocka_unit_test(limits_are_stated),
+        cmocka_unit_test(a_kernel_is_found_at_any_offset),
+    };
+    return cmocka_run_group_tests(tests, NULL, release);
+}
