@@ -207,7 +207,7 @@ static bool read_usage(Project *project, Log *log, Tool tool, Cursor line)
     Record *record = close_kernel(project, log, tool, take_target(log, line));
     project->caller = NOBODY;
     if (!record && sound)
-        tally_add(&log->stray, log->line);
+        mention(&log->stray, log->line);
     if (!record || record->state == RECORD_TANGLED)
         return sound;
     record->state = sound ? RECORD_COMPLETE : RECORD_DROPPED;
@@ -304,7 +304,7 @@ void compilers_read_line(Compilers *compilers, Log *log, Cursor line)
         compilers->relocatable = true;
     }
     if (!sound)
-        tally_add(&log->damaged, log->line);
+        mention(&log->damaged, log->line);
 }
 
 void compilers_finish(Compilers *compilers, Log *log)

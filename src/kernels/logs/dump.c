@@ -66,9 +66,9 @@ static bool read_line(Dump *dump, Log *log, Cursor line)
 {
     if (dump->lines_to_watch && take_through(&line, "REG:", NULL)) {
         if (!dump->function.length)
-            tally_add(&log->stray, log->line);
+            mention(&log->stray, log->line);
         else if (!read_function(dump, log, line))
-            tally_add(&log->damaged, log->line);
+            mention(&log->damaged, log->line);
     } else if (cursor_holds(line, "Fatbin ") && cursor_holds(line, " code:")) {
         end_image(dump, log);
         dump->in_header = true;
@@ -113,7 +113,7 @@ bool dump_read_line(Dump *dump, Log *log, Cursor line)
 void dump_finish(Dump *dump, Log *log)
 {
     if (dump->function.length && dump->lines_to_watch == LONGEST_HEADER)
-        tally_add(&log->damaged, log->line);
+        mention(&log->damaged, log->line);
     end_member(dump, log);
     writer_free(&dump->function);
 }

@@ -34,10 +34,10 @@ int log_take_image(Log *log, Cursor *cursor)
     return (int)log->images.count - 1;
 }
 
-void tally_add(Tally *tally, const char *line)
+void mention(Mentions *mentions, const char *line)
 {
-    if (!tally->count++)
-        tally->first_line = line;
+    if (!mentions->count++)
+        mentions->first_line = line;
 }
 
 void log_free(Log *log)

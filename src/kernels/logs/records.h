@@ -35,15 +35,15 @@ typedef struct {
 typedef struct {
     size_t count;
     const char *first_line;
-} Tally;
+} Mentions;
 
 typedef struct {
     LIST_OF(Record) records;
     LIST_OF(const char *) images;
     Arena arena;
     const char *line;    /* the one being read */
-    Tally damaged;       /* lines that start well and end badly */
-    Tally stray;         /* figures that follow no kernel's name */
+    Mentions damaged;    /* lines that start well and end badly */
+    Mentions stray;      /* figures that follow no kernel's name */
     bool loose_spills;   /* a device function spills, and its callers are not known */
     const char *refusal; /* the limit that it passed */
 } Log;
@@ -52,7 +52,7 @@ typedef struct {
 Record *log_add(Log *log, Tool tool, Cursor symbol, int image);
 /* Takes sm_90a, or else gives NO_IMAGE. */
 int log_take_image(Log *log, Cursor *cursor);
-void tally_add(Tally *tally, const char *line);
+void mention(Mentions *mentions, const char *line);
 void log_free(Log *log);
 
 /* The most that the linker and cuobjdump add to a kernel's shared memory on this architecture. */

@@ -12,7 +12,7 @@ typedef struct {
     const char *assumed_image; /* for figures that name no architecture */
     uint32_t served;           /* the devices that some kernel has code for */
     size_t unserved[MAX_TARGETS];
-    Tally tangled, unfinished, without_image, unsure_reserve;
+    Mentions tangled, unfinished, without_image, unsure_reserve;
 } Settling;
 
 static int by_symbol(const void *a, const void *b)
@@ -139,7 +139,7 @@ static void remove_reserve(Settling *settling, Record *record)
         kernel->static_smem -= reserve;
     } else if (record->holds_reserve == ANSWER_UNKNOWN) {
         kernel->static_smem = UNKNOWN;
-        tally_add(&settling->unsure_reserve, record->line);
+        mention(&settling->unsure_reserve, record->line);
     }
 }
 
@@ -168,12 +168,12 @@ static void add_kernel(Settling *settling, Record *record)
     if (record->state == RECORD_DROPPED)
         return;
     if (record->image == NO_IMAGE)
-        tally_add(&settling->without_image, record->line);
+        mention(&settling->without_image, record->line);
     if (!targets || !image_of(settling, record))
         return;
     if (record->state != RECORD_COMPLETE) {
-        tally_add(record->state == RECORD_OPEN ? &settling->unfinished : &settling->tangled,
-                  record->line);
+        mention(record->state == RECORD_OPEN ? &settling->unfinished : &settling->tangled,
+                record->line);
         return;
     }
     remove_reserve(settling, record);
@@ -184,13 +184,13 @@ static void add_kernel(Settling *settling, Record *record)
 }
 
 /* "3 kernels, the first at line 12" */
-static Label place_text(const Settling *settling, Tally tally, const char *noun)
+static Label place_text(const Settling *settling, Mentions mentions, const char *noun)
 {
     size_t line = 1;
-    for (const char *at = settling->text; (at = memchr(at, '\n', tally.first_line - at)); at++)
+    for (const char *at = settling->text; (at = memchr(at, '\n', mentions.first_line - at)); at++)
         line++;
-    return label_format("%s (%s %zu)", counted(tally.count, noun).text,
-                        tally.count > 1 ? "the first at line" : "line", line);
+    return label_format("%s (%s %zu)", counted(mentions.count, noun).text,
+                        mentions.count > 1 ? "the first at line" : "line", line);
 }
 
 static void complain(const Settling *settling)
