@@ -47,10 +47,10 @@ Name name_read(const char *text)
     return name;
 }
 
-/* Takes the next word off `rest`, which may be NULL. The word is empty when none is left. */
+/* Takes the next word off `rest`, which is not empty. */
 static Word take_word(Word *rest, char separator)
 {
-    const char *end = rest->length ? memchr(rest->text, separator, rest->length) : NULL;
+    const char *end = memchr(rest->text, separator, rest->length);
     Word word = {rest->text, end ? (size_t)(end - rest->text) : rest->length};
     *rest = end ? (Word){end + 1, rest->length - word.length - 1} : (Word){"", 0};
     return word;
@@ -116,28 +116,27 @@ static Word model_number(Word text)
 }
 
 /* This quick test rules out nearly every row. */
-static bool has_model_number(const Name *name, Word id)
+static bool has_model_number(const Name *name, Word id, Word optional)
 {
     Word number = model_number(id);
-    return memmem(name->text, name->length, number.text, number.length);
+    return memmem(name->text, name->length, number.text, number.length) ||
+           memmem(optional.text, optional.length, number.text, number.length);
 }
 
 static bool spells(const Name *name, Word id, const Product *product, const char *brand_words)
 {
-    if (!has_model_number(name, id))
+    if (!has_model_number(name, id, whole(product->optional)))
         return false;
     Positions at = after_optional_words(name, START, brand_words, product->optional);
     while (id.length && at) {
         Word word = take_word(&id, '-');
         Positions next = after_word(name, at, word);
         if (is_among(word, "laptop"))
-            next |= after_one_of(name, at, "mobile notebook");
+            next |= after_one_of(name, at, LAPTOP_WORDS);
         if (is_among(word, product->optional) ||
             (!product->needs_brand && is_among(word, brand_words)))
-            at = next | at;
-        else
-            at = next;
-        at = after_optional_words(name, at, brand_words, product->optional);
+            next |= at;
+        at = after_optional_words(name, next, brand_words, product->optional);
     }
     return reaches_end(name, at);
 }
@@ -168,7 +167,8 @@ bool name_is_part_of(const Name *name, const Product *product)
 
 static const char *without_brand(const Name *name, const char *brand_words)
 {
-    return name->text + 63 - __builtin_clzll(after_optional_words(name, START, brand_words, NULL));
+    Positions ends = after_optional_words(name, START, brand_words, NULL);
+    return name->text + (63 - __builtin_clzll(ends));
 }
 
 int name_distance(const Name *name, const Product *product, const char *brand_words)
@@ -176,9 +176,9 @@ int name_distance(const Name *name, const Product *product, const char *brand_wo
     Name id = name_read(product->id);
     const char *typed = without_brand(name, brand_words);
     const char *known = without_brand(&id, brand_words);
-    /* The id's first word or two with a number in them: h100, a6000, 4090. */
+    /* The id up to the end of its first number: h100, a6000, 4090. */
     Word number = model_number(whole(product->id));
     size_t model_length = strcspn(known, DIGITS) + number.length;
-    bool same_model = number.length && strncmp(typed, known, model_length) == 0;
-    return text_distance(typed, known) + (same_model ? 0 : OTHER_MODEL_DISTANCE);
+    const char *model = number.length ? memmem(typed, strlen(typed), known, model_length) : NULL;
+    return model ? text_distance(model, known) : text_distance(typed, known) + OTHER_MODEL_DISTANCE;
 }

@@ -1,10 +1,14 @@
 #include "catalog/products.h"
 
+#include <ctype.h>
+#include <string.h>
+
 #include "catalog/architectures.h"
 #include "catalog/names.h"
 #include "catalog/suggestions.h"
 
-const ProductTable *const product_tables[] = {&nvidia_products, NULL};
+const ProductTable *const product_tables[] = {&nvidia_products, &geforce_products, &amd_products,
+                                              &intel_products, NULL};
 
 size_t product_count(void)
 {
@@ -29,6 +33,8 @@ static Device device_of(const Product *product)
     device.name = product->name;
     device.arch = product->arch;
     device.sm_count = product->sm_count;
+    if (product->max_threads_per_sm)
+        device.max_threads_per_sm = product->max_threads_per_sm;
     catalog_complete(&device);
     return device;
 }
@@ -59,6 +65,20 @@ static const Product *product_named(const char *text)
     return found;
 }
 
+/* The features in gfx90a:xnack+ stay, because they choose among the builds in a file. */
+static Device device_with_features(const Architecture *architecture, const char *name)
+{
+    Device device = architecture_device(architecture);
+    const char *features = strchr(name, ':');
+    if (features) {
+        char *target = arena_format(&device.arena, "%s%s", architecture->name, features);
+        for (char *letter = target; *letter; letter++)
+            *letter = (char)tolower((unsigned char)*letter);
+        device.id = device.name = device.arch = target;
+    }
+    return device;
+}
+
 bool catalog_find(const char *name, Device *device, Error *error)
 {
     const Architecture *architecture = architecture_find(name);
@@ -67,6 +87,6 @@ bool catalog_find(const char *name, Device *device, Error *error)
         suggest_devices(name, error);
         return false;
     }
-    *device = architecture ? architecture_device(architecture) : device_of(product);
+    *device = architecture ? device_with_features(architecture, name) : device_of(product);
     return true;
 }

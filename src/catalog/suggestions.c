@@ -6,7 +6,7 @@
 #include "catalog/architectures.h"
 #include "catalog/names.h"
 
-enum { NEAREST = 4, MOST_CANDIDATES = 10, LONGEST_QUOTE = 80 };
+enum { NEAREST = 4, MUCH_FURTHER = 2, MOST_CANDIDATES = 10, LONGEST_QUOTE = 80 };
 
 /* The best few ids so far, nearest first. */
 typedef struct {
@@ -87,6 +87,8 @@ static Shortlist nearest_names(const Name *name)
     for (size_t i = 0; (row = architecture_at(i)); i++)
         offer(&list, row->name,
               OTHER_MODEL_DISTANCE + text_distance(name->text, name_read(row->name).text));
+    while (list.items[list.count - 1].distance > list.items[0].distance + MUCH_FURTHER)
+        list.count--;
     return list;
 }
 

@@ -1,0 +1,1 @@
+unit_tests += ['catalog/test_products']

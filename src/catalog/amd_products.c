@@ -1,0 +1,120 @@
+/* Counts are CUs, on RDNA too, where ROCm reports half as many WGPs. */
+#include "base/memory.h"
+#include "catalog/product_tables.h"
+
+#define ROCM "AMD GPU specifications in the ROCm documentation"
+#define DEVICE_INFO "CUs: TechPowerUp; target: github.com/GPUOpen-Tools/device_info"
+
+/* Polaris shares gfx803 with Fiji, but Mesa gives it 8 waves per SIMD, not 10. */
+#define POLARIS .max_threads_per_sm = (4 * 8 * 64)
+
+static const Product rows[] = {
+    /* Instinct */
+    PRODUCT("mi355x", "AMD Instinct MI355X", "gfx950", 256, ROCM, .optional = "oam"),
+    PRODUCT("mi350x", "AMD Instinct MI350X", "gfx950", 256, ROCM, .optional = "oam"),
+    PRODUCT("mi325x", "AMD Instinct MI325X", "gfx942", 304, ROCM, .optional = "oam"),
+    PRODUCT("mi300x", "AMD Instinct MI300X", "gfx942", 304, ROCM, .optional = "oam vf 192gb"),
+    PRODUCT("mi300a", "AMD Instinct MI300A", "gfx942", 228, ROCM),
+    PRODUCT("mi250x", "AMD Instinct MI250X (one GCD)", "gfx90a", 110, ROCM, .optional = "one gcd"),
+    PRODUCT("mi250", "AMD Instinct MI250 (one GCD)", "gfx90a", 104, ROCM, .optional = "one gcd"),
+    PRODUCT("mi210", "AMD Instinct MI210", "gfx90a", 104, ROCM),
+    PRODUCT("mi100", "AMD Instinct MI100", "gfx908", 120, ROCM),
+    PRODUCT("mi60", "AMD Instinct MI60", "gfx906", 64, ROCM),
+    PRODUCT("mi50", "AMD Instinct MI50", "gfx906", 60, ROCM, .optional = "16gb 32gb"),
+    PRODUCT("mi25", "AMD Instinct MI25", "gfx900", 64, ROCM),
+    PRODUCT("mi8", "AMD Instinct MI8", "gfx803", 64, ROCM),
+    PRODUCT("mi6", "AMD Instinct MI6", "gfx803", 36, ROCM, POLARIS),
+
+    /* Radeon PRO */
+    PRODUCT("r9700", "AMD Radeon AI PRO R9700", "gfx1201", 64, ROCM, .optional = "ai pro"),
+    PRODUCT("w7900", "AMD Radeon PRO W7900", "gfx1100", 96, ROCM, .optional = "pro dual slot"),
+    PRODUCT("w7800", "AMD Radeon PRO W7800", "gfx1100", 70, ROCM, .optional = "pro 32gb 48gb"),
+    PRODUCT("w7700", "AMD Radeon PRO W7700", "gfx1101", 48, ROCM, .optional = "pro"),
+    PRODUCT("w7600", "AMD Radeon PRO W7600", "gfx1102", 32, DEVICE_INFO, .optional = "pro"),
+    PRODUCT("w7500", "AMD Radeon PRO W7500", "gfx1102", 28, DEVICE_INFO, .optional = "pro"),
+    PRODUCT("w6800", "AMD Radeon PRO W6800", "gfx1030", 60, ROCM, .optional = "pro"),
+    PRODUCT("w6600", "AMD Radeon PRO W6600", "gfx1032", 28, ROCM, .optional = "pro"),
+    PRODUCT("w5700", "AMD Radeon Pro W5700", "gfx1010", 36, DEVICE_INFO, .optional = "pro"),
+    PRODUCT("w5500", "AMD Radeon Pro W5500", "gfx1012", 22, ROCM, .optional = "pro"),
+    PRODUCT("v710", "AMD Radeon PRO V710", "gfx1101", 54, ROCM, .optional = "pro"),
+    PRODUCT("v620", "AMD Radeon PRO V620", "gfx1030", 72, ROCM, .optional = "pro"),
+    PRODUCT("v520", "AMD Radeon Pro V520", "gfx1011", 36, DEVICE_INFO, .optional = "pro"),
+    PRODUCT("radeon-pro-vii", "AMD Radeon Pro VII", "gfx906", 60, ROCM),
+
+    /* Radeon */
+    PRODUCT("rx-9070-xt", "AMD Radeon RX 9070 XT", "gfx1201", 64, ROCM, .optional = "16gb"),
+    PRODUCT("rx-9070", "AMD Radeon RX 9070", "gfx1201", 56, ROCM, .optional = "16gb"),
+    PRODUCT("rx-9070-gre", "AMD Radeon RX 9070 GRE", "gfx1201", 48, ROCM, .optional = "12gb"),
+    PRODUCT("rx-9060-xt", "AMD Radeon RX 9060 XT", "gfx1200", 32, ROCM, .optional = "8gb 16gb"),
+    PRODUCT("rx-9060", "AMD Radeon RX 9060", "gfx1200", 28, ROCM, .optional = "8gb"),
+    PRODUCT("rx-7900-xtx", "AMD Radeon RX 7900 XTX", "gfx1100", 96, ROCM, .optional = "24gb"),
+    PRODUCT("rx-7900-xt", "AMD Radeon RX 7900 XT", "gfx1100", 84, ROCM, .optional = "20gb"),
+    PRODUCT("rx-7900-gre", "AMD Radeon RX 7900 GRE", "gfx1100", 80, ROCM, .optional = "16gb"),
+    PRODUCT("rx-7800-xt", "AMD Radeon RX 7800 XT", "gfx1101", 60, ROCM, .optional = "16gb"),
+    PRODUCT("rx-7700-xt", "AMD Radeon RX 7700 XT", "gfx1101", 54, ROCM, .optional = "12gb"),
+    PRODUCT("rx-7700", "AMD Radeon RX 7700", "gfx1101", 40, ROCM, .optional = "16gb"),
+    PRODUCT("rx-7700s", "AMD Radeon RX 7700S", "gfx1102", 32, DEVICE_INFO, .optional = "8gb"),
+    PRODUCT("rx-7600-xt", "AMD Radeon RX 7600 XT", "gfx1102", 32, DEVICE_INFO, .optional = "16gb"),
+    PRODUCT("rx-7600", "AMD Radeon RX 7600", "gfx1102", 32, ROCM, .optional = "8gb"),
+    PRODUCT("rx-6950-xt", "AMD Radeon RX 6950 XT", "gfx1030", 80, ROCM, .optional = "16gb"),
+    PRODUCT("rx-6900-xt", "AMD Radeon RX 6900 XT", "gfx1030", 80, ROCM, .optional = "16gb"),
+    PRODUCT("rx-6800-xt", "AMD Radeon RX 6800 XT", "gfx1030", 72, ROCM, .optional = "16gb"),
+    PRODUCT("rx-6800", "AMD Radeon RX 6800", "gfx1030", 60, ROCM, .optional = "16gb"),
+    PRODUCT("rx-6750-xt", "AMD Radeon RX 6750 XT", "gfx1031", 40, ROCM, .optional = "12gb"),
+    PRODUCT("rx-6700-xt", "AMD Radeon RX 6700 XT", "gfx1031", 40, ROCM, .optional = "12gb"),
+    PRODUCT("rx-6700", "AMD Radeon RX 6700", "gfx1031", 36, ROCM, .optional = "10gb"),
+    PRODUCT("rx-6650-xt", "AMD Radeon RX 6650 XT", "gfx1032", 32, ROCM, .optional = "8gb"),
+    PRODUCT("rx-6600-xt", "AMD Radeon RX 6600 XT", "gfx1032", 32, ROCM, .optional = "8gb"),
+    PRODUCT("rx-6600", "AMD Radeon RX 6600", "gfx1032", 28, ROCM, .optional = "8gb"),
+    PRODUCT("rx-6500-xt", "AMD Radeon RX 6500 XT", "gfx1034", 16, DEVICE_INFO, .optional = "4gb"),
+    PRODUCT("rx-6400", "AMD Radeon RX 6400", "gfx1034", 12, DEVICE_INFO, .optional = "4gb"),
+    PRODUCT("rx-5700-xt", "AMD Radeon RX 5700 XT", "gfx1010", 40, DEVICE_INFO, .optional = "8gb"),
+    PRODUCT("rx-5700", "AMD Radeon RX 5700", "gfx1010", 36, DEVICE_INFO, .optional = "8gb"),
+    PRODUCT("rx-5600-xt", "AMD Radeon RX 5600 XT", "gfx1010", 36, DEVICE_INFO, .optional = "6gb"),
+    PRODUCT("rx-5500-xt", "AMD Radeon RX 5500 XT", "gfx1012", 22, DEVICE_INFO,
+            .optional = "8gb 4gb"),
+    PRODUCT("radeon-vii", "AMD Radeon VII", "gfx906", 60, ROCM),
+    PRODUCT("rx-vega-64", "AMD Radeon RX Vega 64", "gfx900", 64, DEVICE_INFO, .optional = "8gb"),
+    PRODUCT("rx-vega-56", "AMD Radeon RX Vega 56", "gfx900", 56, DEVICE_INFO, .optional = "8gb"),
+
+    /* GeForce cards have had these numbers too. */
+    PRODUCT("rx-590", "AMD Radeon RX 590", "gfx803", 36, DEVICE_INFO, POLARIS, .optional = "8gb",
+            .aliases = "radeon-590 amd-590", .needs_brand = true),
+    PRODUCT("rx-580", "AMD Radeon RX 580", "gfx803", 36, DEVICE_INFO, POLARIS,
+            .optional = "4gb 8gb", .aliases = "radeon-580 amd-580", .needs_brand = true),
+    PRODUCT("rx-580-2048sp", "AMD Radeon RX 580 2048SP", "gfx803", 32, DEVICE_INFO, POLARIS,
+            .optional = "4gb"),
+    PRODUCT("rx-570", "AMD Radeon RX 570", "gfx803", 32, DEVICE_INFO, POLARIS,
+            .optional = "8gb 4gb", .aliases = "radeon-570 amd-570", .needs_brand = true),
+    PRODUCT("rx-480", "AMD Radeon RX 480", "gfx803", 36, DEVICE_INFO, POLARIS,
+            .optional = "4gb 8gb", .aliases = "radeon-480 amd-480", .needs_brand = true),
+    PRODUCT("rx-470", "AMD Radeon RX 470", "gfx803", 32, DEVICE_INFO, POLARIS,
+            .optional = "8gb 4gb", .aliases = "radeon-470 amd-470", .needs_brand = true),
+
+    /* APUs. Most share a number with a GeForce for laptops. */
+    PRODUCT("radeon-8060s", "AMD Radeon 8060S", "gfx1151", 40, ROCM),
+    PRODUCT("radeon-8050s", "AMD Radeon 8050S", "gfx1151", 32, DEVICE_INFO),
+    PRODUCT("radeon-890m", "AMD Radeon 890M", "gfx1150", 16, ROCM),
+    PRODUCT("radeon-880m", "AMD Radeon 880M", "gfx1150", 12, DEVICE_INFO, .aliases = "amd-880m",
+            .needs_brand = true),
+    PRODUCT("radeon-860m", "AMD Radeon 860M", "gfx1152", 8, ROCM, .aliases = "amd-860m",
+            .needs_brand = true),
+    PRODUCT("radeon-780m", "AMD Radeon 780M", "gfx1103", 12, ROCM, .aliases = "amd-780m",
+            .needs_brand = true),
+    PRODUCT("radeon-760m", "AMD Radeon 760M", "gfx1103", 8, DEVICE_INFO, .aliases = "amd-760m",
+            .needs_brand = true),
+    PRODUCT("radeon-740m", "AMD Radeon 740M", "gfx1103", 4, DEVICE_INFO, .aliases = "amd-740m",
+            .needs_brand = true),
+    PRODUCT("radeon-680m", "AMD Radeon 680M", "gfx1035", 12, DEVICE_INFO, .aliases = "amd-680m",
+            .needs_brand = true),
+    PRODUCT("radeon-660m", "AMD Radeon 660M", "gfx1035", 6, DEVICE_INFO, .aliases = "amd-660m",
+            .needs_brand = true),
+    PRODUCT("radeon-610m", "AMD Radeon 610M", "gfx1036", 2, DEVICE_INFO, .aliases = "amd-610m",
+            .needs_brand = true),
+    PRODUCT("rx-vega-11", "AMD Radeon RX Vega 11", "gfx902", 11, DEVICE_INFO),
+    PRODUCT("steam-deck", "AMD Steam Deck GPU", "gfx1033", 8, DEVICE_INFO,
+            .optional = "valve oled"),
+};
+
+const ProductTable amd_products = {rows, COUNT_OF(rows),
+                                   "amd radeon instinct rx series graphics gpu"};
