@@ -31,6 +31,12 @@ static bool add_cuda_inputs(const Device *device, const Launch *launch, Trial *t
     return true;
 }
 
+static bool add_opencl_inputs(const Launch *launch, Trial *trial)
+{
+    trial->barriers = smaller(trial->barriers, 1);
+    return launch->inputs[INPUT_CLUSTER] == UNKNOWN && launch->inputs[INPUT_CARVEOUT] == UNKNOWN;
+}
+
 static bool make_trial(const Device *device, const Launch *launch, bool run, Trial *trial)
 {
     *trial = (Trial){
@@ -41,11 +47,9 @@ static bool make_trial(const Device *device, const Launch *launch, bool run, Tri
         .cluster = UNKNOWN,
         .runs = run,
     };
-    if (!(device->backends & BACKEND_CUDA))
-        trial->barriers = smaller(trial->barriers, 1);
-    else if (!add_cuda_inputs(device, launch, trial))
-        return false;
-    return !kernel_refuses(launch) && (run || trial->cluster != UNKNOWN);
+    bool possible = device->backends & BACKEND_CUDA ? add_cuda_inputs(device, launch, trial)
+                                                    : add_opencl_inputs(launch, trial);
+    return possible && !kernel_refuses(launch) && (run || trial->cluster != UNKNOWN);
 }
 
 typedef struct {

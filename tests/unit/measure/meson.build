@@ -1,0 +1,1 @@
+unit_tests += ['measure/test_ptx', 'measure/test_trials']
