@@ -29,6 +29,7 @@ void kernel_set_adopt(KernelSet *set, KernelSet *from)
         *APPEND(&set->problems) = from->problems.items[i];
     for (size_t i = 0; i < from->notes.count; i++)
         *APPEND(&set->notes) = from->notes.items[i];
+    set->missed_modules += from->missed_modules;
     arena_adopt(&set->arena, &from->arena);
     kernel_set_free(from);
 }

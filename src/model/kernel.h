@@ -14,6 +14,7 @@ typedef struct {
 
     int32_t regs; /* per thread; on AMD the VGPRs, without the AGPRs */
     int32_t sgprs, agprs, warp_size;
+    int32_t reserved_regs; /* AMD: the VGPRs and AGPRs that a wave is given, if more than it uses */
     int32_t barriers;
     int32_t static_smem;  /* without what the driver reserves */
     int32_t dynamic_smem; /* 0 if it takes none; UNKNOWN if it may, and no file says how much */
@@ -38,7 +39,8 @@ typedef struct {
        and means exit status 2. A note is not: "only PTX for this device", for one. */
     LIST_OF(const char *) problems;
     LIST_OF(const char *) notes;
-    Arena arena; /* owns every text above */
+    size_t missed_modules; /* with no machine code for some device; the notes name them */
+    Arena arena;           /* owns every text above */
 } KernelSet;
 
 enum { MAX_TARGETS = 32 };

@@ -35,6 +35,8 @@ Launch launch_with(const Launch *launch, Input input, int64_t value)
     changed.inputs[input] = value;
     if (input == INPUT_BLOCK)
         changed.block = resized(launch->block, value);
+    if (input == INPUT_REGS)
+        changed.reserved_regs = 0;
     return changed;
 }
 
@@ -44,6 +46,8 @@ void launch_override(Launch *launch, const Launch *from)
         launch->inputs[input] = known_or(from->inputs[input], launch->inputs[input]);
     if (from->inputs[INPUT_BLOCK] != UNKNOWN)
         launch->block = from->block;
+    if (from->inputs[INPUT_REGS] != UNKNOWN)
+        launch->reserved_regs = 0;
 }
 
 const char *input_option(Input input)

@@ -26,8 +26,9 @@ typedef struct {
     int64_t inputs[INPUT_COUNT];
 
     /* What a compiled kernel insists on. */
-    int64_t own_smem;     /* the part of the total that it declares; --smem is the rest */
-    int64_t launch_bound; /* or UNKNOWN */
+    int64_t own_smem;      /* the part of the total that it declares; --smem is the rest */
+    int64_t launch_bound;  /* or UNKNOWN */
+    int64_t reserved_regs; /* 0 unless it is given more than it uses; a new count drops it */
     Shape required_block;
 } Launch;
 

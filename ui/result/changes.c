@@ -6,6 +6,18 @@ static bool is_opencl_only(const Device *device)
     return device->backends == BACKEND_OPENCL;
 }
 
+Phrase advice_heading(const Result *result, const Advice *advice)
+{
+    int together = advice->change_count ? __builtin_popcount(advice->changes[0].changed) : 0;
+    if (!can_launch(&result->occupancy))
+        return phrase_format("The nearest that can launch");
+    if (together > 1)
+        return phrase_format("To raise it (%s bind, so %s must move)",
+                             limiters_phrase(result, result->occupancy.limiters).text,
+                             together > 2 ? "all" : "both");
+    return phrase_format(together ? "To raise it" : "No single step raises it");
+}
+
 Phrase change_options(const Result *result, const Change *change)
 {
     Phrase phrase = {""};

@@ -100,6 +100,7 @@ static Value cu_mode(const Result *r)
     X(cluster_idle_sms, CLUSTERS, value_count(r->cluster_idle_sms))                                \
     X(sgprs, AMD, INPUT(SGPRS))                                                                    \
     X(agprs, AMD, INPUT(AGPRS))                                                                    \
+    X(reserved_regs, AMD, value_count(r->launch.reserved_regs ? r->launch.reserved_regs : UNKNOWN)) \
     X(cu_mode, AMD, cu_mode(r))                                                                    \
     X(waves_per_simd, AMD, value_hundredths(warps_per_partition(&r->occupancy)))                   \
     X(warp_size, WARP_SIZES, value_count(r->occupancy.warp_size))                                  \

@@ -8,10 +8,7 @@ enum { BAR_WIDTH = 24, PER_BLOCK_END = 25, PER_SM_END = 35, BLOCKS_END = 40, BLO
 static void print_gauge(Page *page, const Result *result)
 {
     const Occupancy *occupancy = &result->occupancy;
-    Words words = result_words(result);
-    Phrase counts = phrase_format("%d of %d %ss, %s per %s", (int)occupancy->warps_per_sm,
-                                  (int)occupancy->max_warps_per_sm, words.warp,
-                                  counted(occupancy->blocks_per_sm, words.block).text, words.sm);
+    Phrase counts = residency_phrase(result);
     page_print(page, TONE_STRONG, "Occupancy  %s%s%s  ", is_upper_bound(result) ? "at most " : "",
                occupancy->basis == BASIS_ESTIMATE ? "about " : "",
                percent_text(occupancy->percent).text);
@@ -19,12 +16,7 @@ static void print_gauge(Page *page, const Result *result)
     print_bar(page, occupancy->percent, (int)smaller(larger(room, 8), BAR_WIDTH));
     page_move(page, page->column + 2);
     page_line(page, TONE_PLAIN, "%s", counts.text);
-    if (result->device->family == FAMILY_AMD) {
-        page_move(page, text_width("Occupancy  "));
-        page_line(page, TONE_PLAIN, "%s of %d waves per SIMD",
-                  hundredths_text(warps_per_partition(occupancy)).text,
-                  (int)(occupancy->max_warps_per_sm / occupancy->partitions));
-    }
+    print_phrase(page, text_width("Occupancy  "), TONE_PLAIN, waves_per_simd_phrase(result));
 }
 
 /* For a device with no percentage. */
@@ -55,9 +47,7 @@ static void print_refusal(Page *page, const Result *result)
 {
     page_text(page, TONE_BAD, "Cannot launch:");
     page_paragraph(page, page->column + 1, TONE_STRONG, "%s", refusal_reason(result).text);
-    Phrase error = refusal_error(result);
-    if (*error.text)
-        page_paragraph(page, 0, TONE_PLAIN, "%s", error.text);
+    print_phrase(page, 0, TONE_PLAIN, refusal_error(result));
 }
 
 static void print_resource(Page *page, const Result *result, Resource resource)
@@ -158,18 +148,9 @@ static void print_advice(Page *page, const Result *result)
     page_newline(page);
     if (modelled && result->block_source == BLOCK_BEST)
         print_ties(page, result, &advice);
-    if (advice.change_count) {
-        page_text(page, TONE_STRONG, modelled ? "To raise it" : "The nearest that can launch");
-        int together = __builtin_popcount(advice.changes[0].changed);
-        if (modelled && together > 1)
-            page_print(page, TONE_PLAIN, " (%s bind, so %s must move)",
-                       limiters_phrase(result, occupancy->limiters).text,
-                       together > 2 ? "all" : "both");
-        page_newline(page);
-        print_changes(page, result, &advice);
-    } else if (occupancy->percent < 10000) {
-        page_line(page, TONE_PLAIN, "No single step raises it.");
-    }
+    if (occupancy->percent < 10000)
+        print_phrase(page, 0, TONE_STRONG, advice_heading(result, &advice));
+    print_changes(page, result, &advice);
     Phrase room = room_phrase(result, &advice);
     if (*room.text)
         page_paragraph(page, 0, TONE_PLAIN, "Room before it drops: %s", room.text);

@@ -199,9 +199,7 @@ static void print_title(Page *page, const Listing *listing, const Tally *tally, 
             in_columns |= (unsigned)(listing->columns[input_cells[input]].width > 0) << input;
         Result given = *first;
         launch_override(&given.launch, &first->request.launch);
-        Phrase summary = capitalized_phrase(launch_summary(&given, in_columns));
-        if (*summary.text)
-            page_paragraph(page, 0, TONE_PLAIN, "%s", summary.text);
+        print_phrase(page, 0, TONE_PLAIN, capitalized_phrase(launch_summary(&given, in_columns)));
     }
     page_newline(page);
 }

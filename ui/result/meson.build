@@ -1,3 +1,3 @@
 sources += files(
-  'cells.c', 'changes.c', 'charts.c', 'columns.c', 'explanation.c', 'listing.c', 'names.c',
+  'cells.c', 'changes.c', 'charts.c', 'columns.c', 'explanation.c', 'figures.c', 'listing.c', 'names.c',
   'phrases.c', 'records.c', 'refusals.c', 'remarks.c', 'sections.c', 'tally.c', 'views.c')

@@ -199,26 +199,3 @@ Label limiters_label(const Result *result)
         stpcpy(end, "grid");
     return label;
 }
-
-Phrase waves_phrase(const Result *result)
-{
-    const Grid *grid = &result->grid;
-    Words words = result_words(result);
-    Label blocks = counted(grid->blocks, words.block);
-    if (grid->waves == UNKNOWN)
-        return phrase_format("%s%s", blocks.text,
-                             result->device->origin == ORIGIN_ARCHITECTURE &&
-                                     can_launch(&result->occupancy)
-                                 ? "; waves are unknown until -d names a product"
-                                 : "");
-    /* To an AMD user a wave is a wavefront. */
-    const char *wave = text_equal(words.warp, "wave") ? "round" : "wave";
-    Phrase phrase = phrase_format(
-        "%s in %s%s %s%s of %s", blocks.text, is_upper_bound(result) ? "at least " : "",
-        hundredths_text(grid->waves).text, wave, grid->waves == 100 ? "" : "s",
-        count_text(result->max_resident_blocks).text);
-    int fill = (int)smaller(larger((grid->last_wave_fill + 50) / 100, 1), 99);
-    if (grid->last_wave_fill < 10000)
-        phrase_add(&phrase, "; ", label_format("the last %s is %d%% full", wave, fill).text);
-    return phrase;
-}

@@ -43,7 +43,19 @@ Phrase change_outcome(const Result *result, const Change *change); /* 50.0%, 4 b
 Phrase change_code(const Result *result, const Change *change, Input input);
 /* 80 registers; 75 KiB shared (opt-in above 48, less L1). Empty where there is no figure. */
 Phrase room_phrase(const Result *result, const Advice *advice);
+/* To raise it; with why, where several inputs must move together. */
+Phrase advice_heading(const Result *result, const Advice *advice);
+
+/* Each is empty where it has nothing to say. */
+Phrase kernel_facts(const Kernel *kernel);     /* built for sm_90, launch bound 256, no spills */
+Phrase residency_phrase(const Result *result); /* 24 of 64 warps, 3 blocks per SM */
+Phrase waves_per_simd_phrase(const Result *result);
+Phrase budget_phrase(const Result *result);
+Phrase clusters_phrase(const Result *result);
+Phrase cluster_idle_phrase(const Result *result);
 Phrase waves_phrase(const Result *result);
+Phrase idle_sms_phrase(const Result *result);
+Phrase excess_phrase(const Result *result);
 
 enum { MAX_REMARKS = 20 };
 

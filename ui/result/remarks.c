@@ -159,6 +159,10 @@ Remarks result_remarks(const Result *result)
                                         "takes a larger carve-out here and holds %d.",
                                         counted(occupancy->blocks_per_sm, "block").text,
                                         (int)occupancy->expected_blocks_per_sm));
+        if (result->launch.reserved_regs)
+            add(&remarks, phrase_format("The compiler gives each wave %d VGPRs, more than it uses, "
+                                        "as amdgpu_waves_per_eu makes it do.",
+                                        (int)result->launch.reserved_regs));
         add_rounding(&remarks, result, RESOURCE_REGISTERS);
         add_rounding(&remarks, result, RESOURCE_SGPRS);
         for (Assumption assumption = 0; assumption < ASSUMED_COUNT; assumption++)

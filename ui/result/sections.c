@@ -12,49 +12,23 @@ static int start_section(Page *page, const char *title)
     return page->column + 2;
 }
 
-static void print_impossible_budget(Page *page, const Result *result, int indent)
-{
-    const Budget *budget = &result->budget;
-    const Occupancy *occupancy = &result->occupancy;
-    Words words = result_words(result);
-    int64_t wanted = result->request.min_blocks, threads = result->launch.inputs[INPUT_BLOCK];
-    Phrase reason = phrase_format("its %s allow %d", limiters_phrase(result, budget->limiters).text,
-                                  (int)budget->max_blocks);
-    if (budget->max_blocks == 0)
-        reason = phrase_format("such a %s cannot launch", words.block);
-    else if (budget->limiters >> RESOURCE_WARPS & 1)
-        reason = phrase_format("it holds %s %ss, so %d fit",
-                               count_text(occupancy->max_warps_per_sm * occupancy->warp_size).text,
-                               words.thread, (int)budget->max_blocks);
-    page_paragraph(page, indent, TONE_BAD, "Nothing keeps %s of %s on one %s: %s.",
-                   counted(wanted, words.block).text, counted(threads, words.thread).text, words.sm,
-                   reason.text);
-}
-
 void print_budget(Page *page, const Result *result)
 {
     const Budget *budget = &result->budget;
-    Words words = result_words(result);
+    int64_t blocks = result->request.min_blocks;
     int indent = start_section(page, "Budget");
-    if (result->occupancy.percent == UNKNOWN) {
-        page_paragraph(page, indent, TONE_PLAIN, "unknown, as this device has no occupancy model");
-    } else if (budget->max_regs == UNKNOWN) {
-        print_impossible_budget(page, result, indent);
-    } else {
-        bool opt_in = budget->max_smem > result->device->smem_per_block;
-        page_paragraph(page, indent, TONE_STRONG, "%s per %s: at most %s and %s",
-                       counted(result->request.min_blocks, words.block).text, words.sm,
-                       input_amount(result, INPUT_REGS, budget->max_regs).text,
-                       input_amount(result, INPUT_SMEM, budget->max_smem).text);
-        Change change = {launch_with(&result->launch, INPUT_REGS, budget->max_regs)};
-        change.occupancy = result->occupancy;
-        change.occupancy.blocks_per_sm = result->request.min_blocks;
-        change.occupancy.warps_per_sm =
-            result->request.min_blocks * change.occupancy.warps_per_block;
-        page_paragraph(page, indent, TONE_PLAIN, "%s%s",
-                       change_code(result, &change, INPUT_REGS).text,
-                       opt_in ? "; that much memory needs the opt-in" : "");
-        if (result->occupancy.blocks_per_sm < result->request.min_blocks)
+    print_phrase(page, indent, budget->max_regs == UNKNOWN ? TONE_BAD : TONE_STRONG,
+                 budget_phrase(result));
+    if (budget->max_regs != UNKNOWN) {
+        Change change = {launch_with(&result->launch, INPUT_REGS, budget->max_regs), 0,
+                         result->occupancy};
+        change.occupancy.blocks_per_sm = blocks;
+        change.occupancy.warps_per_sm = blocks * change.occupancy.warps_per_block;
+        print_phrase(page, indent, TONE_PLAIN, change_code(result, &change, INPUT_REGS));
+        if (budget->max_smem > result->device->smem_per_block)
+            page_paragraph(page, indent, TONE_PLAIN, "Shared memory above %s needs the opt-in.",
+                           size_text(result->device->smem_per_block).text);
+        if (result->occupancy.blocks_per_sm < blocks)
             page_paragraph(page, indent, TONE_WARNING, "The launch below is over that budget.");
     }
     page_newline(page);
@@ -110,17 +84,8 @@ static void print_clusters(Page *page, const Result *result)
 {
     page_newline(page);
     int indent = start_section(page, "Clusters");
-    bool bound = result->assumed >> ASSUMED_CLUSTER_LAYOUT & 1;
-    page_paragraph(page, indent, TONE_PLAIN, "%s%s at once, which is %s%s", bound ? "at most " : "",
-                   count_text(result->max_clusters).text,
-                   counted(result->max_resident_blocks, "block").text,
-                   result->measurement.driver_clusters == UNKNOWN ? "" : " (from the driver)");
-    /* With several blocks to an SM, the spare room is spread over more SMs than it would fill. */
-    if (result->cluster_idle_sms > 0)
-        page_paragraph(page, indent, TONE_WARNING, "this size leaves %s%s%d of the %d SMs idle",
-                       bound ? "at least " : "",
-                       result->occupancy.blocks_per_sm > 1 ? "the room of " : "",
-                       (int)result->cluster_idle_sms, (int)result->occupancy.sm_count);
+    print_phrase(page, indent, TONE_PLAIN, clusters_phrase(result));
+    print_phrase(page, indent, TONE_WARNING, cluster_idle_phrase(result));
 }
 
 static Label dimensions(Shape shape, int rank, const char *open, const char *close)
@@ -161,15 +126,9 @@ static void print_grid(Page *page, const Result *result)
     Words words = result_words(result);
     page_newline(page);
     int indent = start_section(page, "Grid");
-    page_paragraph(page, indent, TONE_PLAIN, "%s", waves_phrase(result).text);
-    if (grid->idle_sms > 0)
-        page_paragraph(page, indent, TONE_WARNING, "%d of the %d %ss are idle %s",
-                       (int)grid->idle_sms, (int)result->occupancy.sm_count, words.sm,
-                       grid->waves > 100 ? "at the end" : "throughout");
-    if (grid->excess_threads > 0)
-        page_paragraph(
-            page, indent, TONE_PLAIN, "%s fall%s past the end, so the kernel needs a bounds check",
-            counted(grid->excess_threads, words.thread).text, grid->excess_threads == 1 ? "s" : "");
+    print_phrase(page, indent, TONE_PLAIN, waves_phrase(result));
+    print_phrase(page, indent, TONE_WARNING, idle_sms_phrase(result));
+    print_phrase(page, indent, TONE_PLAIN, excess_phrase(result));
     print_launch_code(page, result, indent);
     if (result->device->family == FAMILY_NVIDIA && result->max_resident_blocks > 0)
         page_paragraph(page, indent, TONE_PLAIN,

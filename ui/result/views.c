@@ -15,6 +15,12 @@ void print_bar(Page *page, int64_t percent, int width)
     page_repeat(page, TONE_FAINT, "░", width - filled);
 }
 
+void print_phrase(Page *page, int indent, Tone tone, Phrase phrase)
+{
+    if (*phrase.text)
+        page_paragraph(page, indent, tone, "%s", phrase.text);
+}
+
 void print_remark(Page *page, const char *text)
 {
     if (!*text)
@@ -30,46 +36,16 @@ void print_assumptions(Page *page, const Result *result, unsigned assumed)
             print_remark(page, assumption_remark(result, assumption).text);
 }
 
-static void print_kernel_heading(Page *page, const Kernel *kernel)
-{
-    page_paragraph(page, 0, TONE_STRONG, "%s", kernel->name);
-    Phrase facts = {""};
-    if (kernel->image)
-        phrase_add(&facts, ", ", label_format("built for %s", kernel->image).text);
-    if (kernel->launch_bound > 0)
-        phrase_add(&facts, ", ", label_format("launch bound %d", kernel->launch_bound).text);
-    if (kernel->preferred_multiple > 0)
-        phrase_add(&facts, ", ",
-                   label_format("preferred size multiple %d", kernel->preferred_multiple).text);
-    if (kernel->reg_cap > 0)
-        phrase_add(&facts, ", ", label_format("register cap %d", kernel->reg_cap).text);
-    if (kernel->stages > 0)
-        phrase_add(&facts, ", ", counted(kernel->stages, "stage").text);
-    if (kernel->cache_key)
-        phrase_add(&facts, ", ", label_format("key %s", kernel->cache_key).text);
-    if (kernel->local_bytes > 0)
-        phrase_add(
-            &facts, ", ",
-            label_format("%s of stack per thread", size_text(kernel->local_bytes).text).text);
-    phrase_add(&facts, ", ",
-               kernel->spill_bytes > 0
-                   ? label_format("spills %s", size_text(kernel->spill_bytes).text).text
-               : kernel->spills == ANSWER_YES ? "spills"
-               : kernel->spills == ANSWER_NO  ? "no spills"
-                                              : "spills unknown");
-    page_paragraph(page, 0, TONE_PLAIN, "%s: %s", kernel->file, facts.text);
-}
-
 void print_heading(Page *page, const Result *result, unsigned left_out)
 {
     if (result->kernel) {
-        print_kernel_heading(page, result->kernel);
+        page_paragraph(page, 0, TONE_STRONG, "%s", result->kernel->name);
+        page_paragraph(page, 0, TONE_PLAIN, "%s: %s", result->kernel->file,
+                       kernel_facts(result->kernel).text);
         page_newline(page);
     }
     page_paragraph(page, 0, TONE_STRONG, "%s", device_title(result->device).text);
-    Phrase summary = launch_summary(result, left_out);
-    if (*summary.text)
-        page_paragraph(page, 0, TONE_PLAIN, "%s", capitalized_phrase(summary).text);
+    print_phrase(page, 0, TONE_PLAIN, capitalized_phrase(launch_summary(result, left_out)));
 }
 
 /* A chart shows occupancy and nothing else, and in the order of its axes. */

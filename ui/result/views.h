@@ -3,6 +3,7 @@
 
 #include "model/plan.h"
 #include "ui/page.h"
+#include "ui/result/phrases.h"
 
 /* Text holds its rows, to fold and align them. */
 enum { MAX_TEXT_ROWS = 2000000 };
@@ -26,6 +27,8 @@ void print_listing(Page *page, const Plan *plan, bool own_architectures);
 
 /* The device, the kernel and the launch, less the inputs in `left_out`. */
 void print_heading(Page *page, const Result *result, unsigned left_out);
+/* These two print nothing for an empty text. */
+void print_phrase(Page *page, int indent, Tone tone, Phrase phrase);
 void print_remark(Page *page, const char *text);
 /* `assumed` has a bit for each Assumption. */
 void print_assumptions(Page *page, const Result *result, unsigned assumed);

@@ -1,0 +1,145 @@
+/* A result's figures as sentences. */
+#include "base/text.h"
+#include "ui/result/phrases.h"
+
+Phrase kernel_facts(const Kernel *kernel)
+{
+    Phrase facts = {""};
+    if (kernel->image)
+        phrase_add(&facts, ", ", label_format("built for %s", kernel->image).text);
+    if (kernel->launch_bound > 0)
+        phrase_add(&facts, ", ", label_format("launch bound %d", kernel->launch_bound).text);
+    if (kernel->preferred_multiple > 0)
+        phrase_add(&facts, ", ",
+                   label_format("preferred size multiple %d", kernel->preferred_multiple).text);
+    if (kernel->reg_cap > 0)
+        phrase_add(&facts, ", ", label_format("register cap %d", kernel->reg_cap).text);
+    if (kernel->stages > 0)
+        phrase_add(&facts, ", ", counted(kernel->stages, "stage").text);
+    if (kernel->cache_key)
+        phrase_add(&facts, ", ", label_format("key %s", kernel->cache_key).text);
+    if (kernel->local_bytes > 0)
+        phrase_add(
+            &facts, ", ",
+            label_format("%s of stack per thread", size_text(kernel->local_bytes).text).text);
+    phrase_add(&facts, ", ",
+               kernel->spill_bytes > 0
+                   ? label_format("spills %s", size_text(kernel->spill_bytes).text).text
+               : kernel->spills == ANSWER_YES ? "spills"
+               : kernel->spills == ANSWER_NO  ? "no spills"
+                                              : "spills unknown");
+    return facts;
+}
+
+Phrase residency_phrase(const Result *result)
+{
+    const Occupancy *occupancy = &result->occupancy;
+    Words words = result_words(result);
+    return phrase_format("%d of %d %ss, %s per %s", (int)occupancy->warps_per_sm,
+                         (int)occupancy->max_warps_per_sm, words.warp,
+                         counted(occupancy->blocks_per_sm, words.block).text, words.sm);
+}
+
+Phrase waves_per_simd_phrase(const Result *result)
+{
+    const Occupancy *occupancy = &result->occupancy;
+    if (result->device->family != FAMILY_AMD)
+        return (Phrase){""};
+    return phrase_format("%s of %d waves per SIMD",
+                         hundredths_text(warps_per_partition(occupancy)).text,
+                         (int)(occupancy->max_warps_per_sm / occupancy->partitions));
+}
+
+static Phrase impossible_budget(const Result *result)
+{
+    const Budget *budget = &result->budget;
+    const Occupancy *occupancy = &result->occupancy;
+    Words words = result_words(result);
+    Phrase reason = phrase_format("its %s allow %d", limiters_phrase(result, budget->limiters).text,
+                                  (int)budget->max_blocks);
+    if (budget->max_blocks == 0)
+        reason = phrase_format("such a %s cannot launch", words.block);
+    else if (budget->limiters >> RESOURCE_WARPS & 1)
+        reason = phrase_format("it holds %s %ss, so at most %d can",
+                               count_text(occupancy->max_warps_per_sm * occupancy->warp_size).text,
+                               words.thread, (int)budget->max_blocks);
+    return phrase_format(
+        "%s of %s cannot share one %s: %s", counted(result->request.min_blocks, words.block).text,
+        counted(result->launch.inputs[INPUT_BLOCK], words.thread).text, words.sm, reason.text);
+}
+
+Phrase budget_phrase(const Result *result)
+{
+    const Budget *budget = &result->budget;
+    Words words = result_words(result);
+    if (result->occupancy.percent == UNKNOWN)
+        return phrase_format("unknown, as this device has no occupancy model");
+    if (budget->max_regs == UNKNOWN)
+        return impossible_budget(result);
+    return phrase_format("%s per %s: at most %s and %s",
+                         counted(result->request.min_blocks, words.block).text, words.sm,
+                         input_amount(result, INPUT_REGS, budget->max_regs).text,
+                         input_amount(result, INPUT_SMEM, budget->max_smem).text);
+}
+
+Phrase clusters_phrase(const Result *result)
+{
+    return phrase_format(
+        "%s%s at once, which is %s%s", is_upper_bound(result) ? "at most " : "",
+        count_text(result->max_clusters).text, counted(result->max_resident_blocks, "block").text,
+        result->measurement.driver_clusters == UNKNOWN ? "" : " (from the driver)");
+}
+
+Phrase cluster_idle_phrase(const Result *result)
+{
+    if (result->cluster_idle_sms <= 0)
+        return (Phrase){""};
+    /* With several blocks to an SM, the spare room is spread over more SMs than it would fill. */
+    return phrase_format("this size leaves %s%s%d of the %d SMs idle",
+                         result->assumed >> ASSUMED_CLUSTER_LAYOUT & 1 ? "at least " : "",
+                         result->occupancy.blocks_per_sm > 1 ? "the room of " : "",
+                         (int)result->cluster_idle_sms, (int)result->occupancy.sm_count);
+}
+
+Phrase waves_phrase(const Result *result)
+{
+    const Grid *grid = &result->grid;
+    Words words = result_words(result);
+    Label blocks = counted(grid->blocks, words.block);
+    if (grid->waves == UNKNOWN)
+        return phrase_format("%s%s", blocks.text,
+                             result->device->origin == ORIGIN_ARCHITECTURE &&
+                                     can_launch(&result->occupancy)
+                                 ? "; waves are unknown until -d names a product"
+                                 : "");
+    /* To an AMD user a wave is a wavefront. */
+    const char *wave = text_equal(words.warp, "wave") ? "round" : "wave";
+    Phrase phrase = phrase_format(
+        "%s in %s%s %s%s of %s", blocks.text, is_upper_bound(result) ? "at least " : "",
+        hundredths_text(grid->waves).text, wave, grid->waves == 100 ? "" : "s",
+        count_text(result->max_resident_blocks).text);
+    int fill = (int)smaller(larger((grid->last_wave_fill + 50) / 100, 1), 99);
+    if (grid->last_wave_fill < 10000)
+        phrase_add(&phrase, "; ", label_format("the last %s is %d%% full", wave, fill).text);
+    return phrase;
+}
+
+Phrase idle_sms_phrase(const Result *result)
+{
+    const Grid *grid = &result->grid;
+    if (grid->idle_sms <= 0)
+        return (Phrase){""};
+    return phrase_format("%d of the %d %ss %s idle %s", (int)grid->idle_sms,
+                         (int)result->occupancy.sm_count, result_words(result).sm,
+                         grid->idle_sms == 1 ? "is" : "are",
+                         grid->waves > 100 ? "at the end" : "throughout");
+}
+
+Phrase excess_phrase(const Result *result)
+{
+    int64_t excess = result->grid.excess_threads;
+    if (excess <= 0)
+        return (Phrase){""};
+    return phrase_format("%s fall%s past the end, so the kernel needs a bounds check",
+                         counted(excess, result_words(result).thread).text, excess == 1 ? "s" : "");
+}
