@@ -116,7 +116,6 @@ static bool check_combination(Options *options, const char *const *given, Error 
         return FAIL(error, "--%s is about kernels; name a FILE that holds some", for_files);
     if (shape_volume(options->request.size) && shape_volume(options->request.grid))
         return FAIL(error, "give --size or --grid, not both");
-    options->checks.require_launchable |= given[FOR_CHECKS] != NULL;
     return true;
 }
 

@@ -1,7 +1,7 @@
 /* The command line. */
 #pragma once
 
-#include "model/request.h"
+#include "model/checks.h"
 #include "ui/table.h"
 
 typedef enum {
@@ -15,12 +15,6 @@ typedef enum {
     COMMAND_HELP,
     COMMAND_VERSION,
 } Command;
-
-typedef struct {
-    int64_t min_occupancy; /* hundredths of a percent, or UNKNOWN */
-    bool no_spills, require_launchable;
-    const char *baseline;
-} Checks;
 
 /* A text that was not given is NULL. */
 typedef struct {

@@ -1,3 +1,3 @@
 sources += files(
-  'advice.c', 'amd.c', 'generic.c', 'grid.c', 'intel.c', 'kernel.c', 'launch.c', 'nvidia.c',
-  'occupancy.c', 'plan.c', 'result.c', 'search.c')
+  'advice.c', 'amd.c', 'baseline.c', 'checks.c', 'generic.c', 'grid.c', 'intel.c', 'kernel.c',
+  'launch.c', 'nvidia.c', 'occupancy.c', 'plan.c', 'result.c', 'search.c')

@@ -1,1 +1,2 @@
-sources += files('hardware.c', 'inputs.c', 'occupancy.c')
+sources += files(
+  'baseline.c', 'hardware.c', 'inputs.c', 'occupancy.c', 'report.c', 'saved_results.c')

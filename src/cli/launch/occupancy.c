@@ -3,9 +3,9 @@
 #include "catalog/products.h"
 #include "cli/launch/hardware.h"
 #include "cli/launch/inputs.h"
+#include "cli/launch/report.h"
 #include "ui/result/columns.h"
 #include "ui/result/phrases.h"
-#include "ui/result/records.h"
 #include "ui/result/views.h"
 
 static Status refuse(const Error *error)
@@ -31,8 +31,8 @@ static bool check_field_names(const Options *options, Error *error)
 static Status stand_in_for_gpu(const Options *options, DeviceList *devices)
 {
     static const char *const examples[] = {"t4", "a100", "h100", "rtx-4090", "rtx-5090"};
-    if (is_for_programs(&options->style) || options->checks.require_launchable ||
-        options->measure || options->files.count) {
+    if (is_for_programs(&options->style) || has_check(&options->checks) || options->measure ||
+        options->files.count) {
         complain("no GPU was found; name a device with -d, such as -d %s (--doctor says why)",
                  options->measure ? "opencl:0" : "h100");
         return STATUS_NO_DEVICE;
@@ -104,7 +104,7 @@ static Status report_files(const Options *options, const Inputs *inputs)
     if (!inputs->plan.row_count) {
         complain("-k '%s' matches none of the %s", options->kernel_filter,
                  counted((int64_t)set->kernels.count, "kernel").text);
-        status = options->checks.require_launchable ? STATUS_FAILED_CHECK : STATUS_BAD_INPUT;
+        status = has_check(&options->checks) ? STATUS_FAILED_CHECK : STATUS_BAD_INPUT;
     }
     for (size_t i = 0; i < options->launch_rules.count; i++)
         if (!any_kernel_matches(set, options->launch_rules.items[i].text)) {
@@ -112,40 +112,6 @@ static Status report_files(const Options *options, const Inputs *inputs)
             status = STATUS_BAD_INPUT;
         }
     return status;
-}
-
-static Status verdict(const Options *options, const Plan *plan)
-{
-    bool matters = plan->row_count == 1 || options->measure;
-    for (int64_t row = 0; matters && row < plan->row_count; row++) {
-        Result result = plan_result(plan, row);
-        if (result_fell_short(&result) || (plan->row_count == 1 && !can_launch(&result.occupancy)))
-            return STATUS_FAILED_CHECK;
-    }
-    return STATUS_ANSWERED;
-}
-
-static void write_for_programs(const Options *options, const Inputs *inputs, Writer *out)
-{
-    FieldList fields = usual_columns(&inputs->plan, options->measure);
-    fields_choose(column_name, options->style.fields, &fields, &(Error){0});
-    Table table = write_results(out, options->style, &inputs->plan, &fields);
-    table_close(&table);
-    free(fields.items);
-}
-
-static void write_for_people(const Inputs *inputs, Writer *out)
-{
-    Page page = page_open(out);
-    if (inputs->selection.no_gpu) {
-        page_paragraph(
-            &page, 0, TONE_PLAIN,
-            "No GPU was found (--doctor says why), so here is the launch on some built-in "
-            "ones. Pick any with -d; --catalog lists them.");
-        page_newline(&page);
-    }
-    print_plan(&page, &inputs->plan, inputs->selection.devices.count == 0);
-    page_close(&page);
 }
 
 static Status answer(const Options *options, Inputs *inputs, Writer *out)
@@ -166,8 +132,7 @@ static Status answer(const Options *options, Inputs *inputs, Writer *out)
         !check_inputs_apply(options, &inputs->architectures, &error))
         return refuse(&error);
     status = larger(status, report_files(options, inputs));
-    bool for_programs = is_for_programs(&options->style);
-    if (!for_programs && inputs->plan.row_count > MAX_TEXT_ROWS) {
+    if (!is_for_programs(&options->style) && inputs->plan.row_count > MAX_TEXT_ROWS) {
         complain("text shows at most %s rows; add --csv or --json", count_text(MAX_TEXT_ROWS).text);
         return STATUS_BAD_INPUT;
     }
@@ -177,11 +142,7 @@ static Status answer(const Options *options, Inputs *inputs, Writer *out)
     if (!inputs_sort(options, inputs, &error))
         return refuse(&error);
 
-    if (for_programs)
-        write_for_programs(options, inputs, out);
-    else
-        write_for_people(inputs, out);
-    return larger(status, verdict(options, &inputs->plan));
+    return larger(status, report(options, inputs, out));
 }
 
 Status command_occupancy(const Options *options, Writer *out)

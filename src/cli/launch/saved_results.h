@@ -1,0 +1,10 @@
+/* Reads back the rows that `devinfo FILE --json` wrote. */
+#pragma once
+
+#include "model/baseline.h"
+
+/* By its start, or else by its name: a pipe cannot be looked at twice. */
+bool is_saved_results(const char *path);
+/* Appends the rows whose kernel matches `filter`, which may be NULL. */
+bool read_saved_results(const char *path, const char *filter, Arena *arena, Samples *samples,
+                        Error *error);
