@@ -1,1 +1,2 @@
-sources += files('source.c')
+sources += files('builds.c', 'caps.c', 'clang.c', 'cuda.c', 'driver.c', 'flags.c', 'output.c',
+  'ptx.c', 'source.c', 'workspace.c')

@@ -1,0 +1,179 @@
+/* .cl on a live device, by its OpenCL driver. */
+#include <stdlib.h>
+
+#include "backends/opencl/build/build.h"
+#include "base/bytes.h"
+#include "base/text.h"
+#include "cli/source/builds.h"
+#include "cli/source/output.h"
+#include "cli/source/ptx.h"
+
+static void write_options(Writer *out, const Source *source, const Build *build)
+{
+    write_format(out, "-cl-kernel-arg-info -I %s/beside", source->workspace.path);
+    if (source->options->cflags)
+        write_format(out, " %s", source->options->cflags);
+    if (build->device->family == FAMILY_NVIDIA)
+        write_text(out, " -cl-nv-verbose");
+    if (build->cap != UNKNOWN)
+        write_format(out, " -cl-nv-maxrregcount=%d", build->cap);
+    write_char(out, '\0');
+}
+
+/* The first line gives the file's name to the compiler's messages. */
+static void write_source(Writer *out, Source *source)
+{
+    write_text(out, "#line 1 \"");
+    for (const unsigned char *at = (const unsigned char *)source->path; *at; at++)
+        write_format(out, *at < ' ' || strchr("\"\\?", *at) ? "\\%03o" : "%c", *at);
+    write_text(out, "\"\n");
+    size_t mark = text_starts_with(writer_text(&source->text), "\xEF\xBB\xBF") ? 3 : 0;
+    write_bytes(out, source->text.data + mark, source->text.length - mark);
+}
+
+static void start(Source *source, Build *build)
+{
+    Family family = build->device->family;
+    BuildOrder order = {family == FAMILY_NVIDIA || family == FAMILY_AMD, family == FAMILY_INTEL};
+    Writer payload = writer_to_memory();
+    write_bytes(&payload, &order, sizeof order);
+    write_options(&payload, source, build);
+    write_source(&payload, source);
+    request_start(&build->request,
+                  &(RequestSpec){TASK_BUILD, BACKEND_OPENCL, payload.data, payload.length,
+                                 build_timeout_ms(source)},
+                  build->device);
+    build->running = build->asks_driver = true;
+    writer_free(&payload);
+}
+
+static Kernel kernel_from_queries(const Device *device, BuiltKernel built)
+{
+    Kernel kernel = kernel_new();
+    kernel.regs = built.regs;
+    kernel.warp_size = built.simd_width;
+    kernel.static_smem = built.local_memory;
+    kernel.dynamic_smem = built.has_local_argument == ANSWER_NO ? 0 : UNKNOWN;
+    kernel.local_bytes = built.private_memory;
+    kernel.spill_bytes = built.spill_bytes;
+    if (built.spill_bytes != UNKNOWN)
+        kernel.spills = built.spill_bytes ? ANSWER_YES : ANSWER_NO;
+    /* NVIDIA says 256 of kernels that run at 1,024; their registers set the true limit. */
+    if (device->family != FAMILY_NVIDIA)
+        kernel.launch_bound = built.largest_group;
+    for (int axis = 0; axis < 3; axis++)
+        kernel.required_block[axis] = built.required_group[axis];
+    return kernel;
+}
+
+/* `compiled` is the same kernel in AMD's code object or NVIDIA's log, or NULL. */
+static void add_kernel(Source *source, Build *build, Bytes part, const KernelSet *compiled)
+{
+    BuiltKernel built;
+    const char *name = bytes_text(part, sizeof built);
+    if (!name)
+        return;
+    memcpy(&built, part.data, sizeof built);
+    Kernel kernel = kernel_from_queries(build->device, built);
+    const Kernel *exact = output_find(compiled, name);
+    if (exact && build->device->family == FAMILY_AMD) {
+        kernel = *exact;
+    } else if (exact) {
+        kernel.regs = exact->regs;
+        kernel.barriers = exact->barriers;
+        kernel.local_bytes = exact->local_bytes;
+        kernel.spills = exact->spills;
+        kernel.spill_bytes = exact->spill_bytes;
+    }
+    Arena *arena = &build->kernels.arena;
+    const char *image = exact ? exact->image : build->device->arch;
+    kernel.file = arena_string(arena, source->path);
+    kernel.name = kernel.symbol = arena_string(arena, name);
+    kernel.image = image ? arena_string(arena, image) : NULL;
+    kernel.preferred_multiple = built.preferred_multiple;
+    *APPEND(&build->kernels.kernels) = kernel;
+}
+
+/* NVIDIA's driver keeps the first bytes of local memory from a kernel, and counts them as its own.
+   They take room all the same, so they stay in the total. */
+static void split_local_memory(Source *source, Build *build, const char *ptx)
+{
+    enum { LARGEST_ALIGNMENT = 128 };
+    KernelSet *set = &build->kernels;
+    bool any = false;
+    output_sort(set);
+    PtxEntry entry;
+    for (const char *at = ptx; ptx_next_entry(&at, &entry);) {
+        Kernel *kernel =
+            (Kernel *)output_find(set, arena_copy(&source->arena, entry.name, entry.name_length));
+        int64_t kept = kernel ? kernel->static_smem - entry.shared_bytes : 0;
+        if (kept <= 0 || kept > LARGEST_ALIGNMENT)
+            continue;
+        kernel->static_smem = entry.shared_bytes;
+        if (kernel->dynamic_smem != UNKNOWN)
+            kernel->dynamic_smem = kept;
+        any = true;
+    }
+    if (any)
+        build_note(source, build,
+                   "NVIDIA's driver adds a few bytes of local memory to what each kernel declares");
+}
+
+/* Walks the answer: `for (Bytes rest = answer, body; next_part(&rest, PART_LOG, &body);)`. */
+static bool next_part(Bytes *rest, PartKind kind, Bytes *body)
+{
+    for (BuildPart part; rest->size >= sizeof part;) {
+        memcpy(&part, rest->data, sizeof part);
+        *body = bytes_slice(*rest, sizeof part, part.size);
+        *rest = bytes_from(*rest, sizeof part + part.size);
+        if (part.kind == kind)
+            return true;
+    }
+    return false;
+}
+
+/* With a 0 byte after it; empty if there is none. */
+static Bytes copy_of_part(Bytes answer, PartKind kind, Arena *arena)
+{
+    Bytes body;
+    if (!next_part(&answer, kind, &body))
+        return (Bytes){(const unsigned char *)"", 0};
+    return (Bytes){(unsigned char *)arena_copy(arena, (const char *)body.data, body.size),
+                   body.size};
+}
+
+static void read_kernels(Source *source, Build *build, Bytes answer, Bytes log)
+{
+    Family family = build->device->family;
+    Bytes binary = copy_of_part(answer, PART_BINARY, &source->arena);
+    Bytes exact = family == FAMILY_NVIDIA ? log : binary;
+    KernelSet compiled = {0};
+    output_read(source->path, NULL, (const char *)exact.data, exact.size, &compiled);
+    output_sort(&compiled);
+    for (Bytes rest = answer, body; next_part(&rest, PART_KERNEL, &body);)
+        add_kernel(source, build, body, &compiled);
+    kernel_set_free(&compiled);
+    if (family == FAMILY_NVIDIA)
+        split_local_memory(source, build, (const char *)binary.data);
+    build->least_cap = output_least_cap((const char *)log.data);
+    if (!build->kernels.kernels.count)
+        build_fail(source, build, STATUS_BAD_INPUT, "it defines no kernels");
+}
+
+static bool finish(Source *source, Build *build)
+{
+    DriverRequest *request = &build->request;
+    Bytes answer = {(unsigned char *)request->answer.data, request->answer.length}, body;
+    Bytes log = copy_of_part(answer, PART_LOG, &source->arena);
+    if (request->succeeded) {
+        read_kernels(source, build, answer, log);
+        return true;
+    }
+    build_fail(source, build,
+               next_part(&answer, PART_REJECTED, &body) ? STATUS_BAD_INPUT : STATUS_NO_DEVICE,
+               "the build on %s failed: %s", build->device->id, request->error.message);
+    build_show_log(source, build, (const char *)log.data);
+    return true;
+}
+
+const Toolchain driver_toolchain = {start, finish};

@@ -1,0 +1,16 @@
+/* The words of a compiler's command line. */
+#pragma once
+
+#include "base/memory.h"
+
+typedef LIST_OF(const char *) Arguments;
+
+/* Splits at blanks. Quotes and backslashes work as in a shell, and nothing is expanded. */
+bool flags_split(const char *text, Arena *arena, Arguments *words, Error *error);
+void arguments_add_all(Arguments *words, const char *const *more, size_t count);
+/* arguments_add(&words, "-o", path) */
+#define arguments_add(words, ...)                                                                  \
+    arguments_add_all(words, (const char *[]){__VA_ARGS__},                                        \
+                      COUNT_OF(((const char *[]){__VA_ARGS__})))
+/* The same file, by a name that is no option and no file of options. */
+const char *path_as_word(const char *path, Arena *arena);

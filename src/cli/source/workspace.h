@@ -1,0 +1,22 @@
+/* A private temporary folder. While it exists, the signals that would end devinfo wait. */
+#pragma once
+
+#include <signal.h>
+
+#include "base/writer.h"
+
+typedef struct {
+    char *path;    /* is_plain_path */
+    int interrupt; /* readable once such a signal waits */
+    sigset_t old_mask;
+} Workspace;
+
+/* It holds a link named `beside` to the folder of `source`, for use with -I. */
+bool workspace_open(Workspace *workspace, const char *source, Error *error);
+/* Removes it with all that it holds. A signal that has waited then takes its course. */
+void workspace_close(Workspace *workspace);
+
+/* True if no shell and no compiler's option parser finds a meaning in it. */
+bool is_plain_path(const char *path);
+/* Appends a regular file. The error is the cause alone. */
+bool read_whole_file(const char *path, size_t limit, Writer *bytes, Error *error);
