@@ -47,5 +47,5 @@ const Backend cuda_backend = {
     .name = "cuda",
     .bit = BACKEND_CUDA,
     .find_drivers = find_drivers,
-    .handlers = {[TASK_MEASURE] = cuda_measure},
+    .handlers = {[TASK_PROBE] = cuda_probe, [TASK_MEASURE] = cuda_measure},
 };

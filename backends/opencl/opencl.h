@@ -41,6 +41,10 @@ bool opencl_check(cl_int result, const char *call, Error *error);
 
 /* The ICDs that the loaders' files and environment variables name. */
 void opencl_find_icds(DriverList *drivers, Arena *arena);
+/* The folder, file or library where the loader looks for ICDs. */
+const char *opencl_icd_place(void);
+/* Adds every property of the device and its platform as a reading. */
+void opencl_read_all(const Opencl *opencl, OpenclDevice handle, Device *device);
 /* Corrects a device's core OpenCL figures where its readings show an AMD or Intel GPU. */
 void opencl_recognise_vendor(Device *device);
 

@@ -68,10 +68,12 @@ static Value value_copy(Arena *arena, Value value)
     return value;
 }
 
-void device_add_reading(Device *device, Reading reading)
+void device_add_reading(Device *device, DriverValue reading)
 {
     reading.name = arena_string(&device->arena, reading.name);
     reading.value = value_copy(&device->arena, reading.value);
+    if (reading.failure)
+        reading.failure = arena_string(&device->arena, reading.failure);
     *APPEND(&device->readings) = reading;
 }
 

@@ -9,12 +9,12 @@ typedef enum { ORIGIN_LIVE, ORIGIN_SNAPSHOT, ORIGIN_PRODUCT, ORIGIN_ARCHITECTURE
 typedef enum { DEVICE_GPU, DEVICE_CPU, DEVICE_ACCELERATOR, DEVICE_OTHER } DeviceType;
 enum { BACKEND_CUDA = 1 << 0, BACKEND_OPENCL = 1 << 1, BACKEND_COUNT = 2 };
 
-/* One property in a driver's own terms. A null value is unsupported, or failed with `error`. */
+/* One property in a driver's own terms. A null value is unsupported, unless it has a `failure`. */
 typedef struct {
     const char *name; /* CL_DEVICE_NAME */
     Value value;
-    int error;
-} Reading;
+    const char *failure; /* error -5 */
+} DriverValue;
 
 /* How one backend reaches a live device. */
 typedef struct {
@@ -53,7 +53,7 @@ typedef struct {
     int64_t l2_cache_bytes, global_cache_bytes, constant_bytes, max_allocation_bytes;
     Answer ecc, integrated, managed_memory, fp64, images;
     Answer concurrent_kernels, cooperative_launch, clusters, watchdog;
-    LIST_OF(Reading) readings;
+    LIST_OF(DriverValue) readings;
     Route routes[BACKEND_COUNT]; /* by the number of the backend's bit */
 } Device;
 
@@ -67,8 +67,8 @@ Device device_new(Origin origin);
 void device_free(Device *device);
 void device_list_free(DeviceList *devices);
 
-/* Copies the name and the value. */
-void device_add_reading(Device *device, Reading reading);
+/* Copies all that the reading points to. */
+void device_add_reading(Device *device, DriverValue reading);
 /* Null where the driver gave none. */
 Value device_reading(const Device *device, const char *name);
 /* UNKNOWN unless the reading is a number or a truth. */

@@ -14,13 +14,14 @@ typedef enum {
 /* CUDA, or one OpenCL ICD. */
 typedef struct {
     unsigned backend;
-    const char *prefix;  /* of its devices' ids: cuda, opencl:pocl */
-    const char *library; /* what is loaded */
-    const char *source;  /* the file or variable that named the library, or NULL */
+    const char *prefix;    /* of its devices' ids: cuda, opencl:pocl */
+    const char *library;   /* what is loaded */
+    const char *source;    /* the file or variable that named the library, or NULL */
+    const char *companion; /* another ICD to load first, to see whether the two clash; or NULL */
     DriverState state;
     const char *cause, *fix; /* why it is empty or failed, and what to do; else NULL */
     const char *chatter;     /* the first line that it printed to standard output, or NULL */
-    size_t device_count;
+    DeviceList devices;      /* as this driver alone describes them */
     int64_t elapsed_ms;
 } Driver;
 
@@ -32,3 +33,9 @@ typedef struct {
     DeviceList devices;
     DriverList drivers;
 } Inventory;
+
+/* Makes `devices` afresh from what the drivers have answered. */
+void inventory_rebuild(Inventory *inventory);
+void inventory_free(Inventory *inventory);
+/* Whether a driver is at or below a prefix such as "opencl" or "opencl:pocl". NULL takes all. */
+bool driver_matches(const Driver *driver, const char *prefix);

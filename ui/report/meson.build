@@ -1,0 +1,1 @@
+sources += files('comparison.c', 'lists.c', 'records.c', 'report.c', 'sheet.c')

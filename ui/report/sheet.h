@@ -22,6 +22,8 @@ typedef struct {
 
 /* The known properties, and with `all` every reading too. */
 Sheet sheet_of(const Device *device, bool all);
+/* The same with the labels that another device's vendor would use. */
+Sheet sheet_in_words_of(const Device *speaker, const Device *device, bool all);
 /* NULL if the device has no such entry. */
 const SheetEntry *sheet_find(const Sheet *sheet, const char *name);
 void sheet_free(Sheet *sheet);

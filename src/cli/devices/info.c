@@ -1,9 +1,67 @@
-#include "cli/commands.h"
-#include "ui/page.h"
+/* --info and --list, which differ only in how they look to people. */
+#include <stdlib.h>
+
+#include "cli/devices/selection.h"
+#include "device/snapshot.h"
+#include "ui/report/report.h"
+
+static void print_devices(const Options *options, const DeviceList *devices, Writer *out)
+{
+    Page page = page_open(out);
+    if (!devices->count) {
+        page_paragraph(&page, 0, TONE_PLAIN,
+                       "No CUDA or OpenCL device was found. --doctor says why, and --catalog lists "
+                       "the built-in devices that -d can name, as in devinfo --info -d h100.");
+    } else if (options->command == COMMAND_LIST) {
+        print_device_list(&page, devices);
+    } else if (devices->count > 1 && options->devices && strchr(options->devices, ',')) {
+        print_comparison(&page, devices, options->all);
+    } else {
+        for (size_t i = 0; i < devices->count; i++) {
+            for (int blank_lines = i ? 2 : 0; blank_lines > 0; blank_lines--)
+                page_newline(&page);
+            print_report(&page, &devices->items[i], options->all);
+        }
+    }
+    page_close(&page);
+}
+
+/* Bare columns, as from -n alone, have no room for every property. */
+static bool choose_fields(const Options *options, const DeviceList *devices, FieldList *fields,
+                          Error *error)
+{
+    *fields = usual_device_fields(devices, options->all);
+    bool brief = options->style.format == FORMAT_TEXT && !options->all;
+    return fields_choose(device_field_name, brief ? "id,name,arch,sm_count,memory_bytes" : NULL,
+                         fields, error) &&
+           fields_choose(device_field_name, options->style.fields, fields, error);
+}
 
 Status command_info(const Options *options, Writer *out)
 {
-    (void)options, (void)out;
-    complain("--info is not built yet");
-    return STATUS_BAD_INPUT;
+    Selection selection;
+    Status status = select_devices(options, WANT_EVERY_DEVICE, &selection);
+    if (status)
+        return status;
+    const DeviceList *devices = &selection.devices;
+    FieldList fields = {0};
+    Error error;
+    if (!is_for_programs(&options->style)) {
+        print_devices(options, devices, out);
+    } else if (options->style.format == FORMAT_JSON && !options->style.fields) {
+        snapshot_write(out, devices, options->all);
+    } else if (choose_fields(options, devices, &fields, &error)) {
+        write_device_records(out, options->style, &fields, devices, NULL);
+    } else {
+        complain("%s", error.message);
+        status = STATUS_BAD_INPUT;
+    }
+    free(fields.items);
+    device_list_free(&selection.devices);
+    return status;
+}
+
+Status command_list(const Options *options, Writer *out)
+{
+    return command_info(options, out);
 }

@@ -1,8 +1,8 @@
 /* Turns -d into devices, asking drivers only for live ones. */
 #pragma once
 
+#include "backends/discovery.h"
 #include "cli/commands.h"
-#include "device/device.h"
 
 /* What no -d means. */
 typedef enum {
@@ -18,3 +18,8 @@ typedef struct {
 
 /* Complains itself, and then the selection is empty. Free it with device_list_free. */
 Status select_devices(const Options *options, Wanted wanted, Selection *selection);
+
+/* The same without waiting or printing, for a poll loop. While `*pending`, a driver that it needs
+   is busy and the selection is empty: call it again after discovery_step. */
+Status select_known(const Options *options, Wanted wanted, Discovery *discovery,
+                    Selection *selection, bool *pending, Error *error);

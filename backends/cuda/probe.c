@@ -1,0 +1,232 @@
+#include <dlfcn.h>
+#include <stdlib.h>
+
+#include "backends/cuda/cuda.h"
+#include "backends/probe.h"
+#include "base/text.h"
+#include "device/lookup.h"
+#include "device/properties.h"
+#include "device/readings.h"
+
+#define ATTRIBUTE(name) "CU_DEVICE_ATTRIBUTE_" #name
+
+enum {
+    CUDA_ERROR_INVALID_VALUE = 1,
+    CUDA_ERROR_STUB_LIBRARY = 34,
+    CUDA_ERROR_NO_DEVICE = 100,
+    CUDA_ERROR_INVALID_DEVICE = 101,
+    CUDA_ERROR_NOT_SUPPORTED = 801,
+    CUDA_ERROR_SYSTEM_NOT_READY = 802,
+    CUDA_ERROR_SYSTEM_DRIVER_MISMATCH = 803,
+    CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE = 804,
+};
+
+static const struct {
+    CudaResult result;
+    const char *cause, *fix; /* the cause follows the library's path */
+} known_failures[] = {
+    {CUDA_ERROR_STUB_LIBRARY, "is the toolkit's stub library, which is only for linking",
+     "take its folder out of LD_LIBRARY_PATH and ld.so.conf"},
+    {CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, "does not match the kernel module's version",
+     "reboot after a driver update, or remove the other copy of libcuda"},
+    {CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE,
+     "does not match the kernel module, and this GPU has no forward compatibility",
+     "take cuda-compat out of the library path, or update the host's driver"},
+    {CUDA_ERROR_SYSTEM_NOT_READY, "says that the system is not ready",
+     "on an NVSwitch machine, start the nvidia-fabricmanager of the driver's version"},
+    {CUDA_ERROR_INVALID_DEVICE, "refuses the list of devices",
+     "check CUDA_VISIBLE_DEVICES for a device that it names twice"},
+};
+
+static const Source sources[] = {
+    {"sm_count", ATTRIBUTE(MULTIPROCESSOR_COUNT), .essential = true},
+    {"warp_size", ATTRIBUTE(WARP_SIZE), .essential = true},
+    {"max_threads_per_block", ATTRIBUTE(MAX_THREADS_PER_BLOCK), .essential = true},
+    {"max_threads_per_sm", ATTRIBUTE(MAX_THREADS_PER_MULTIPROCESSOR), .essential = true},
+    {"regs_per_block", ATTRIBUTE(MAX_REGISTERS_PER_BLOCK), .essential = true},
+    {"smem_per_block", ATTRIBUTE(MAX_SHARED_MEMORY_PER_BLOCK), .essential = true},
+    {"max_blocks_per_sm", ATTRIBUTE(MAX_BLOCKS_PER_MULTIPROCESSOR)},
+    {"regs_per_sm", ATTRIBUTE(MAX_REGISTERS_PER_MULTIPROCESSOR)},
+    {"smem_per_block_optin", ATTRIBUTE(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)},
+    {"smem_per_sm", ATTRIBUTE(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)},
+    {"smem_reserved", ATTRIBUTE(RESERVED_SHARED_MEMORY_PER_BLOCK)},
+    {"clock_khz", ATTRIBUTE(CLOCK_RATE)},
+    {"fp64_ratio", ATTRIBUTE(SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO)},
+    {"memory_clock_khz", ATTRIBUTE(MEMORY_CLOCK_RATE)},
+    {"memory_bus_bits", ATTRIBUTE(GLOBAL_MEMORY_BUS_WIDTH)},
+    {"l2_cache_bytes", ATTRIBUTE(L2_CACHE_SIZE)},
+    {"constant_bytes", ATTRIBUTE(TOTAL_CONSTANT_MEMORY)},
+    {"ecc", ATTRIBUTE(ECC_ENABLED)},
+    {"integrated", ATTRIBUTE(INTEGRATED)},
+    {"managed_memory", ATTRIBUTE(MANAGED_MEMORY)},
+    {"concurrent_kernels", ATTRIBUTE(CONCURRENT_KERNELS)},
+    {"cooperative_launch", ATTRIBUTE(COOPERATIVE_LAUNCH)},
+    {"clusters", ATTRIBUTE(CLUSTER_LAUNCH)},
+    {"copy_engines", ATTRIBUTE(ASYNC_ENGINE_COUNT)},
+    {"watchdog", ATTRIBUTE(KERNEL_EXEC_TIMEOUT)},
+};
+
+/* The file behind the links. Its name ends in the driver's version. */
+static char *library_path(const Cuda *cuda)
+{
+    Dl_info found;
+    char *path =
+        dladdr(dlsym(cuda->library, "cuInit"), &found) ? realpath(found.dli_fname, NULL) : NULL;
+    return path ? path : string_copy(CUDA_LIBRARY);
+}
+
+static bool has_no_device(Verdict *verdict)
+{
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    if (visible)
+        return verdict_set(verdict, DRIVER_EMPTY, "unset CUDA_VISIBLE_DEVICES",
+                           "CUDA_VISIBLE_DEVICES='%s' hides every device", visible);
+    return verdict_set(verdict, DRIVER_EMPTY, "", "the driver is installed and finds no GPU");
+}
+
+static bool initialise(const Cuda *cuda, const char *path, Verdict *verdict)
+{
+    CudaResult result = cuda->cuInit(0);
+    if (result == CUDA_ERROR_NO_DEVICE)
+        return has_no_device(verdict);
+    for (size_t i = 0; i < COUNT_OF(known_failures); i++)
+        if (result == known_failures[i].result)
+            return verdict_set(verdict, DRIVER_FAILED, known_failures[i].fix, "%s %s (error %d)",
+                               path, known_failures[i].cause, result);
+    Error error;
+    return cuda_check(cuda, result, "cuInit", &error) ||
+           verdict_set(verdict, DRIVER_FAILED,
+                       "see whether nvidia-smi works and the nvidia_uvm module is loaded", "%s",
+                       error.message);
+}
+
+static void read_attributes(const Cuda *cuda, CudaDevice handle, Device *device)
+{
+    for (size_t i = 0; i < cuda_readings.count; i++) {
+        const ReadingSpec *spec = &cuda_readings.specs[i];
+        int number = 0;
+        CudaResult result = cuda->cuDeviceGetAttribute(&number, spec->code, handle);
+        Label failure = label_format("error %d", result);
+        DriverValue reading = {spec->name};
+        if (result == 0)
+            reading.value = (Value){VALUE_INTEGER, number};
+        else if (result != CUDA_ERROR_INVALID_VALUE && result != CUDA_ERROR_NOT_SUPPORTED)
+            reading.failure = failure.text;
+        device_add_reading(device, reading);
+    }
+}
+
+/* Only the second version tells MIG slices apart. */
+static void read_uuid(const Cuda *cuda, CudaDevice handle, Device *device)
+{
+    CudaResult (*get_uuid)(unsigned char *, CudaDevice) = NULL;
+    static const Symbol versions[] = {{"cuDeviceGetUuid_v2"}, {"cuDeviceGetUuid"}};
+    static const unsigned char none[16];
+    unsigned char uuid[16] = {0};
+    for (size_t i = 0; i < COUNT_OF(versions) && !get_uuid; i++)
+        library_bind(cuda->library, &versions[i], 1, (void *)&get_uuid, &(Error){0});
+    if (get_uuid && get_uuid(uuid, handle) == 0 && memcmp(uuid, none, sizeof uuid) != 0)
+        device->uuid = arena_string(&device->arena, uuid_text(uuid, sizeof uuid).text);
+}
+
+static void set_shape(Device *device, const char *property, const char *attribute)
+{
+    int64_t sizes[3];
+    for (int axis = 0; axis < 3; axis++)
+        sizes[axis] = reading_number(device, label_format("%s%c", attribute, 'X' + axis).text);
+    device_set(device, property, (Value){VALUE_INTEGERS, 3, .integers = sizes});
+}
+
+static bool derive_from_attributes(Device *device, Verdict *verdict)
+{
+    Arena *arena = &device->arena;
+    int major = reading_number(device, ATTRIBUTE(COMPUTE_CAPABILITY_MAJOR));
+    int minor = reading_number(device, ATTRIBUTE(COMPUTE_CAPABILITY_MINOR));
+    if (major < 1 || major > 99 || minor < 0 || minor > 9)
+        return verdict_set(verdict, DRIVER_FAILED, REINSTALL_DRIVER,
+                           "the driver reports nonsense: compute capability %d.%d", major, minor);
+    device->arch = arena_format(arena, "sm_%d%d", major, minor);
+    set_shape(device, "max_block_dims", ATTRIBUTE(MAX_BLOCK_DIM_));
+    set_shape(device, "max_grid_dims", ATTRIBUTE(MAX_GRID_DIM_));
+    int domain = reading_number(device, ATTRIBUTE(PCI_DOMAIN_ID));
+    int bus = reading_number(device, ATTRIBUTE(PCI_BUS_ID));
+    int slot = reading_number(device, ATTRIBUTE(PCI_DEVICE_ID));
+    if (domain >= 0 && bus >= 0 && slot >= 0)
+        device->pci_address = arena_string(arena, pci_address_text(domain, bus, slot, 0).text);
+    int64_t mode = reading_number(device, ATTRIBUTE(COMPUTE_MODE));
+    if (mode >= 0)
+        device->compute_mode =
+            constant_name(reading_spec_named(ATTRIBUTE(COMPUTE_MODE), NULL), mode, arena);
+    return probe_fill(device, sources, COUNT_OF(sources), verdict);
+}
+
+static bool describe(const Cuda *cuda, const char *path, int ordinal, Device *device,
+                     Verdict *verdict)
+{
+    *device = device_new(ORIGIN_LIVE);
+    CudaDevice handle = 0;
+    char name[256] = "";
+    Error error;
+    if (!cuda_check(cuda, cuda->cuDeviceGet(&handle, ordinal), "cuDeviceGet", &error) ||
+        !cuda_check(cuda, cuda->cuDeviceGetName(name, sizeof name - 1, handle), "cuDeviceGetName",
+                    &error))
+        return verdict_set(verdict, DRIVER_FAILED, "see whether nvidia-smi works", "%s",
+                           error.message);
+    name[sizeof name - 1] = '\0';
+    device->name = arena_string(&device->arena, name);
+    device->vendor = "NVIDIA";
+    device->fp64 = ANSWER_YES;
+    const char *suffix = strstr(path, "/libcuda.so.");
+    suffix = suffix ? suffix + strlen("/libcuda.so.") : "";
+    if (strspn(suffix, "0123456789") >= 3)
+        device->driver_version = arena_string(&device->arena, suffix);
+    int version = 0;
+    if (cuda->cuDriverGetVersion(&version) == 0 && version >= 1000)
+        device->cuda_version =
+            arena_format(&device->arena, "%d.%d", version / 1000, version % 1000 / 10);
+    size_t memory = 0;
+    if (cuda->cuDeviceTotalMem_v2(&memory, handle) == 0)
+        device_set(device, "memory_bytes", value_count(memory));
+    read_uuid(cuda, handle, device);
+    read_attributes(cuda, handle, device);
+    return derive_from_attributes(device, verdict);
+}
+
+static bool count_devices(const Cuda *cuda, int *count, Verdict *verdict)
+{
+    Error error;
+    if (!cuda_check(cuda, cuda->cuDeviceGetCount(count), "cuDeviceGetCount", &error))
+        return verdict_set(verdict, DRIVER_FAILED, REINSTALL_DRIVER, "%s", error.message);
+    if (*count < 0 || *count > MOST_DEVICES)
+        return verdict_set(verdict, DRIVER_FAILED, REINSTALL_DRIVER, "the driver claims %d devices",
+                           *count);
+    return *count || has_no_device(verdict);
+}
+
+static bool find_devices(const Job *job, DeviceList *devices, Verdict *verdict)
+{
+    (void)job;
+    Cuda cuda;
+    Error error;
+    if (!cuda_load(&cuda, &error)) {
+        if (text_starts_with(error.message,
+                             CUDA_LIBRARY ": cannot open shared object file: No such"))
+            return verdict_set(verdict, DRIVER_EMPTY, "",
+                               "no NVIDIA driver: " CUDA_LIBRARY " is not installed");
+        return verdict_set(verdict, DRIVER_FAILED, REINSTALL_DRIVER,
+                           CUDA_LIBRARY " cannot be used: %s", error.message);
+    }
+    char *path = library_path(&cuda);
+    int count = 0;
+    bool found = initialise(&cuda, path, verdict) && count_devices(&cuda, &count, verdict);
+    for (int ordinal = 0; found && ordinal < count; ordinal++)
+        found = describe(&cuda, path, ordinal, APPEND(devices), verdict);
+    free(path);
+    return found;
+}
+
+bool cuda_probe(const Job *job, Error *error)
+{
+    (void)error;
+    return probe_answer(job, find_devices);
+}
