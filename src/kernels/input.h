@@ -5,7 +5,11 @@
 
 #include "kernels/reader.h"
 
-enum { MAX_IMAGE_NAMES = 32, IMAGE_NAME_SIZE = 40 };
+enum { MAX_IMAGE_NAMES = 32, IMAGE_NAME_SIZE = 40, NAME_SLOTS = 1 << 15 };
+
+typedef struct {
+    const char *symbol, *name;
+} Naming;
 
 /* How one device fared. A module is a set of images of the same code. */
 typedef struct {
@@ -14,6 +18,8 @@ typedef struct {
 
 typedef struct Input {
     atomic_int_fast64_t unpack_allowance;
+    /* A symbol comes again for each architecture. A slot keeps the latest that hashed to it. */
+    _Atomic(const Naming *) *namings;
     pthread_mutex_t lock; /* guards the rest */
     size_t modules;
     Misses misses[MAX_TARGETS];

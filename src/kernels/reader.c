@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "kernels/input.h"
 #include "kernels/names.h"
 
 static const char *message(Reading *reading, const char *format, va_list arguments)
@@ -36,6 +37,31 @@ static const char *kept(Arena *arena, const char *text)
     return text ? arena_string(arena, text) : NULL;
 }
 
+static size_t slot_of(Bytes symbol)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < symbol.size; i += 8) {
+        uint64_t word = 0;
+        memcpy(&word, symbol.data + i, smaller(8, symbol.size - i));
+        hash = (hash ^ (hash >> 29) ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+    }
+    return hash / (UINT64_MAX / NAME_SLOTS + 1);
+}
+
+static const Naming *naming_of(Reading *reading, const char *symbol, size_t length)
+{
+    size_t slot = slot_of((Bytes){(const unsigned char *)symbol, length});
+    const Naming *known = reading->input->namings[slot];
+    if (known && text_equal(known->symbol, symbol))
+        return known;
+    Arena *arena = &reading->set->arena;
+    Naming *naming = arena_allocate(arena, sizeof *naming);
+    naming->symbol = arena_copy(arena, symbol, length);
+    naming->name = symbol_name(arena, naming->symbol);
+    reading->input->namings[slot] = naming;
+    return naming;
+}
+
 void reading_add_kernel(Reading *reading, Kernel kernel, uint32_t targets)
 {
     if (!targets)
@@ -51,9 +77,9 @@ void reading_add_kernel(Reading *reading, Kernel kernel, uint32_t targets)
     bool same_image = last && kernel.image && text_equal(last, kernel.image);
     kernel.image = same_image ? last : kept(&set->arena, kernel.image);
     kernel.file = reading->file;
-    kernel.symbol = arena_copy(&set->arena, kernel.symbol, length);
-    kernel.name =
-        kernel.name ? kept(&set->arena, kernel.name) : symbol_name(&set->arena, kernel.symbol);
+    const Naming *naming = naming_of(reading, kernel.symbol, length);
+    kernel.symbol = naming->symbol;
+    kernel.name = kernel.name ? kept(&set->arena, kernel.name) : naming->name;
     kernel.cache_key = kept(&set->arena, kernel.cache_key);
     kernel.targets = reading->request->target_count ? targets : 0;
     *APPEND(&set->kernels) = kernel;

@@ -14,7 +14,7 @@ enum {
 
 /* Copy it and change a field to read a part differently: `Reading member = *reading`. */
 typedef struct {
-    KernelSet *set;
+    KernelSet *set;   /* only reading_parts may change it */
     const char *file; /* names these bytes in kernels and messages; must live in set->arena */
     /* Bit n: the nth device asked for may run this code. With none asked for it is all ones, so
        zero always means that nobody wants the code. */

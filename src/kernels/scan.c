@@ -1,5 +1,6 @@
 #include "kernels/scan.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,6 +25,7 @@ static Reading reading_new(const ScanRequest *request, KernelSet *set)
 static void begin_input(Reading *reading, Input *input, const char *name)
 {
     *input = (Input){.unpack_allowance = MAX_UNPACKED_SIZE, .lock = PTHREAD_MUTEX_INITIALIZER};
+    input->namings = allocate(NAME_SLOTS, sizeof *input->namings);
     reading->input = input;
     reading->file = arena_string(&reading->set->arena, name);
 }
@@ -39,6 +41,7 @@ static void end_input(Reading *reading)
                                      : "no GPU kernels found; give a CUDA or HIP binary, or a "
                                        "build log made with -Xptxas -v");
     pthread_mutex_destroy(&reading->input->lock);
+    free(reading->input->namings);
 }
 
 static void count_file(const Reading *reading)

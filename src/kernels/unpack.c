@@ -2,7 +2,7 @@
 #include "kernels/unpack.h"
 
 #include <lz4.h>
-#include <stdlib.h>
+#include <sys/mman.h>
 #include <zstd.h>
 
 #include "base/units.h"
@@ -35,11 +35,21 @@ bool unpack_zstd(Bytes packed, void *unpacked, size_t size)
     return ZSTD_decompress(unpacked, size, packed.data, packed.size) == size;
 }
 
+/* Huge pages spare most of the faults that filling a new buffer costs. */
+static void *map_buffer(size_t size)
+{
+    void *data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (data == MAP_FAILED)
+        return NULL;
+    madvise(data, size, MADV_HUGEPAGE);
+    return data;
+}
+
 static void free_idle_buffer(void)
 {
     Buffer buffer = pool.idle.items[--pool.idle.count];
     pool.held -= buffer.size;
-    free(buffer.data);
+    munmap(buffer.data, buffer.size);
 }
 
 static bool take_idle_buffer(size_t size, Buffer *taken)
@@ -64,7 +74,7 @@ static Buffer take_buffer(size_t size, bool may_wait)
         while (pool.idle.count)
             free_idle_buffer();
         if (!may_wait || !pool.held || pool.held + buffer.size <= MEMORY_CAP) {
-            buffer.data = malloc(buffer.size);
+            buffer.data = map_buffer(buffer.size);
             pool.held += buffer.data ? buffer.size : 0;
             break;
         }
