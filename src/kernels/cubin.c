@@ -138,7 +138,8 @@ static bool describe_shared_memory(const Cubin *cubin, const Function *function,
     const ElfSection *shared = function->shared;
     uint64_t size = shared ? shared->size : 0;
     /* Linking lays out the driver's reserve in front, which the driver leaves out of its count. */
-    if (cubin->elf.header.e_type == ET_EXEC && cubin->capability >= FIRST_TO_HOLD_RESERVE && size >= RESERVED_SMEM)
+    if (cubin->elf.header.e_type == ET_EXEC && cubin->capability >= FIRST_TO_HOLD_RESERVE &&
+        size >= RESERVED_SMEM)
         size -= RESERVED_SMEM;
     kernel->static_smem = (int32_t)size;
 

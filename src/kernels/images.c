@@ -60,20 +60,28 @@ int image_rank(const char *image, const char *target)
     return text_starts_with(target, "sm_") ? nvidia_rank(image, target) : 0;
 }
 
-/* The list keeps the first names in sorted order, whichever thread came first. */
-static void remember_name(Input *input, const char *image)
+static void remember_image(Misses *misses, const char *image)
 {
-    char name[IMAGE_NAME_SIZE];
+    char name[IMAGE_NAME_SIZE] = "";
     snprintf(name, sizeof name, "%s", image);
     size_t at = 0;
-    while (at < input->image_name_count && strverscmp(input->image_names[at], name) < 0)
+    while (at < misses->image_count && strverscmp(misses->images[at], name) < 0)
         at++;
-    if (at == MAX_IMAGE_NAMES || text_equal(input->image_names[at], name))
+    if (at == MAX_IMAGE_NAMES || text_equal(misses->images[at], name))
         return;
-    input->image_name_count = smaller(input->image_name_count + 1, MAX_IMAGE_NAMES);
-    memmove(input->image_names + at + 1, input->image_names + at,
-            (input->image_name_count - at - 1) * sizeof name);
-    memcpy(input->image_names[at], name, sizeof name);
+    misses->image_count = smaller(misses->image_count + 1, MAX_IMAGE_NAMES);
+    memmove(misses->images + at + 1, misses->images + at,
+            (misses->image_count - at - 1) * sizeof name);
+    memcpy(misses->images[at], name, sizeof name);
+}
+
+static void remember_miss(Misses *misses, MissKind kind, const char *file, const Image *images,
+                          size_t count)
+{
+    if (!misses->count[kind]++ || strcmp(file, misses->first_file[kind]) < 0)
+        misses->first_file[kind] = file;
+    for (size_t i = 0; kind == NO_IMAGE && i < count; i++)
+        remember_image(misses, images[i].name);
 }
 
 /* With no device asked for, any image will do. */
@@ -90,11 +98,9 @@ static void choose_for_target(const Reading *reading, size_t target, Image *imag
             best[kind] = images[i].name;
         }
     }
-    Misses *misses = &reading->input->misses[target];
     if (!best[MACHINE_CODE]) {
-        ++*(best[PTX]      ? &misses->only_ptx
-            : best[LTO_IR] ? &misses->only_lto
-                           : &misses->without_image);
+        MissKind kind = best[PTX] ? ONLY_PTX : best[LTO_IR] ? ONLY_LTO_IR : NO_IMAGE;
+        remember_miss(&reading->input->misses[target], kind, reading->file, images, count);
         return;
     }
     for (size_t i = 0; i < count; i++)
@@ -118,54 +124,71 @@ void reading_choose_images(Reading *reading, Image *images, size_t count)
     Input *input = reading->input;
     pthread_mutex_lock(&input->lock);
     input->modules++;
-    for (size_t i = 0; i < count; i++)
-        remember_name(input, images[i].name);
+
     for (size_t target = 0; target < judged_targets(reading); target++)
         choose_for_target(reading, target, images, count);
     pthread_mutex_unlock(&input->lock);
 }
 
-static Label share_text(size_t part, size_t modules)
+/* " for sm_90 in 2 of 9 modules (first in build/a.o)" */
+static const char *extent_text(Reading *reading, size_t target, MissKind kind)
 {
-    if (part == modules)
-        return (Label){""};
-    return label_format(" in %s of %s", count_text(part).text, counted(modules, "module").text);
+    const ScanRequest *request = reading->request;
+    const Misses *misses = &reading->input->misses[target];
+    size_t modules = reading->input->modules;
+    Arena *arena = &reading->set->arena;
+    const char *text = "";
+    if (request->target_count)
+        text = arena_format(arena, " for %s",
+                            request->targets[target] ? request->targets[target] : "this device");
+    if (misses->count[kind] == modules)
+        return text;
+    text = arena_format(arena, "%s in %s of %s", text, count_text(misses->count[kind]).text,
+                        counted(modules, "module").text);
+    if (text_equal(misses->first_file[kind], reading->file))
+        return text;
+    return arena_format(arena, "%s (first in %s)", text, misses->first_file[kind]);
 }
 
-static void note_misses(Reading *reading, Misses misses, const char *target, const char *held)
+static void note_misses(Reading *reading, size_t target)
 {
-    size_t modules = reading->input->modules;
-    Label device = target ? label_format(" for %s", target) : (Label){""};
-    if (misses.only_ptx)
+    const Misses *misses = &reading->input->misses[target];
+    if (misses->count[ONLY_PTX])
         reading_note(reading,
-                     "only PTX%s%s, which has no register counts until the driver compiles it; "
+                     "only PTX%s, which has no register counts until the driver compiles it; "
                      "build with -arch=%s",
-                     device.text, share_text(misses.only_ptx, modules).text,
-                     target ? target : "sm_XX");
-    if (misses.only_lto)
+                     extent_text(reading, target, ONLY_PTX),
+                     reading->request->target_count ? reading->request->targets[target] : "sm_XX");
+    if (misses->count[ONLY_LTO_IR])
         reading_note(reading,
-                     "only link-time IR%s%s, which has no register counts yet; give the linked "
+                     "only link-time IR%s, which has no register counts yet; give the linked "
                      "program instead",
-                     device.text, share_text(misses.only_lto, modules).text);
-    if (misses.without_image)
-        reading_note(reading, "no kernel image%s%s; %s %s", device.text,
-                     share_text(misses.without_image, modules).text,
-                     misses.without_image == modules ? "it has" : "all its images:", held);
+                     extent_text(reading, target, ONLY_LTO_IR));
+    if (!misses->count[NO_IMAGE])
+        return;
+    char images[MAX_IMAGE_NAMES * (IMAGE_NAME_SIZE + 2)] = "", *end = images;
+    for (size_t i = 0; i < misses->image_count; i++)
+        end = stpcpy(stpcpy(end, i ? ", " : ""), misses->images[i]);
+    reading_note(reading, "no kernel image%s; built for %s", extent_text(reading, target, NO_IMAGE),
+                 images);
+}
+
+/* Two devices of one architecture fare alike. */
+static bool repeats_target(const ScanRequest *request, size_t target)
+{
+    for (size_t i = 0; i < target; i++) {
+        const char *earlier = request->targets[i], *own = request->targets[target];
+        if (earlier && own ? text_equal(earlier, own) : earlier == own)
+            return true;
+    }
+    return false;
 }
 
 bool note_missed_images(Reading *reading)
 {
-    const Input *input = reading->input;
-    const ScanRequest *request = reading->request;
-    char held[MAX_IMAGE_NAMES * (IMAGE_NAME_SIZE + 2)] = "", *end = held;
-    for (size_t i = 0; i < input->image_name_count; i++)
-        end = stpcpy(stpcpy(end, i ? ", " : ""), input->image_names[i]);
-
     size_t notes = reading->set->notes.count;
-    for (size_t i = 0; i < judged_targets(reading); i++) {
-        const char *target = request->target_count ? request->targets[i] : NULL;
-        note_misses(reading, input->misses[i], request->target_count && !target ? "a CPU" : target,
-                    held);
-    }
+    for (size_t target = 0; target < judged_targets(reading); target++)
+        if (!repeats_target(reading->request, target))
+            note_misses(reading, target);
     return reading->set->notes.count > notes;
 }

@@ -5,15 +5,21 @@
 
 #include "kernels/reader.h"
 
-enum { MAX_IMAGE_NAMES = 32, IMAGE_NAME_SIZE = 40, NAME_SLOTS = 1 << 15 };
+enum { MAX_IMAGE_NAMES = 16, IMAGE_NAME_SIZE = 40, NAME_SLOTS = 1 << 15 };
 
 typedef struct {
     const char *symbol, *name;
 } Naming;
 
-/* How one device fared. A module is a set of images of the same code. */
+typedef enum { ONLY_PTX, ONLY_LTO_IR, NO_IMAGE, MISS_KINDS } MissKind;
+
+/* The modules that have no machine code for one device. A module is a set of images of the same
+   code. Whatever is kept here comes first in sorted order, whichever thread found it. */
 typedef struct {
-    size_t only_ptx, only_lto, without_image;
+    size_t count[MISS_KINDS];
+    const char *first_file[MISS_KINDS];
+    char images[MAX_IMAGE_NAMES][IMAGE_NAME_SIZE]; /* what those of kind NO_IMAGE have instead */
+    size_t image_count;
 } Misses;
 
 typedef struct Input {
@@ -23,8 +29,6 @@ typedef struct Input {
     pthread_mutex_t lock; /* guards the rest */
     size_t modules;
     Misses misses[MAX_TARGETS];
-    char image_names[MAX_IMAGE_NAMES][IMAGE_NAME_SIZE]; /* sorted */
-    size_t image_name_count;
 } Input;
 
 /* Notes the code that a device could not load. False if there was none. */

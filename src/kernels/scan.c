@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "base/units.h"
 #include "kernels/files.h"
 #include "kernels/formats.h"
 #include "kernels/input.h"
@@ -30,10 +31,27 @@ static void begin_input(Reading *reading, Input *input, const char *name)
     reading->file = arena_string(&reading->set->arena, name);
 }
 
+/* One damaged library can have the same fault in thousands of images. */
+static void merge_repeated_problems(KernelSet *set)
+{
+    const char **problems = set->problems.items;
+    size_t kept = 0;
+    for (size_t first = 0, end = 0; first < set->problems.count; first = end) {
+        while (end < set->problems.count && text_equal(problems[end], problems[first]))
+            end++;
+        problems[kept++] = end - first == 1
+                               ? problems[first]
+                               : arena_format(&set->arena, "%s (%s times)", problems[first],
+                                              count_text(end - first).text);
+    }
+    set->problems.count = kept;
+}
+
 /* An input never ends in silence. */
 static void end_input(Reading *reading)
 {
-    const KernelSet *set = reading->set;
+    KernelSet *set = reading->set;
+    merge_repeated_problems(set);
     if (!reading_cancelled(reading) && !note_missed_images(reading) && !set->kernels.count &&
         !set->problems.count)
         reading_problem(reading, reading->input->modules
@@ -57,6 +75,17 @@ static void read_named_file(Reading *reading)
     count_file(reading);
 }
 
+static void read_standard_input(Reading *reading, const char *const *paths, size_t index)
+{
+    for (size_t i = 0; i < index; i++)
+        if (text_equal(paths[i], "-")) {
+            reading_problem(reading, "it can be read only once; give one -");
+            return;
+        }
+    read_descriptor(reading, STDIN_FILENO, read_by_content);
+    count_file(reading);
+}
+
 static void read_path(Reading *reading, size_t index, const void *context)
 {
     const char *path = ((const char *const *)context)[index];
@@ -64,14 +93,12 @@ static void read_path(Reading *reading, size_t index, const void *context)
     Input input;
     begin_input(reading, &input, is_piped ? "standard input" : path);
     struct stat status;
-    if (is_piped) {
-        read_descriptor(reading, STDIN_FILENO, read_by_content);
-        count_file(reading);
-    } else if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+    if (is_piped)
+        read_standard_input(reading, context, index);
+    else if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
         walk_folder(reading, read_named_file);
-    } else {
+    else
         read_named_file(reading);
-    }
     end_input(reading);
 }
 

@@ -5,6 +5,10 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "base/units.h"
+#include "kernels/files.h"
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 enum { LARGEST_METADATA = MIB, NVIDIA_WARP_SIZE = 32, MOST_WARPS = 1024 };
 
@@ -34,12 +38,14 @@ static void apply_metadata(Reading *reading, const json_t *metadata, Kernel *ker
         return;
     int32_t warps = count_in(metadata, "num_warps"), shared = count_in(metadata, "shared");
     if (warps < 1 || warps > MOST_WARPS || shared == UNKNOWN) {
-        reading_problem(reading, "the JSON file beside it lacks a valid num_warps or shared");
+        reading_problem(reading,
+                        "the launch in it is unknown, as num_warps or shared is not valid");
         return;
     }
     /* The binary's own size wins: it counts the warps that specialisation adds. */
     if (!kernel->required_block[0]) {
-        kernel->required_block[0] = warps * known_or(kernel->warp_size, NVIDIA_WARP_SIZE);
+        kernel->required_block[0] =
+            (int32_t)smaller(warps * known_or(kernel->warp_size, NVIDIA_WARP_SIZE), INT32_MAX);
         kernel->required_block[1] = kernel->required_block[2] = 1;
     }
     if (!kernel->cluster && count_in(metadata, "num_ctas") > 1)
@@ -49,16 +55,14 @@ static void apply_metadata(Reading *reading, const json_t *metadata, Kernel *ker
     kernel->cache_key = cache_key(reading);
 }
 
-static void read_metadata(Reading *reading, const char *path)
+void read_triton_metadata(Reading *reading, Bytes bytes)
 {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > LARGEST_METADATA)
-        return;
+    if (bytes_start_with(bytes, BYTE_ORDER_MARK))
+        bytes = bytes_from(bytes, strlen(BYTE_ORDER_MARK));
     json_error_t error;
-    json_t *metadata = json_load_file(path, JSON_ALLOW_NUL, &error);
+    json_t *metadata = json_loadb((const char *)bytes.data, bytes.size, JSON_ALLOW_NUL, &error);
     if (!metadata)
-        reading_problem(reading,
-                        "its launch is unknown, as the JSON file beside it is unreadable: %s",
+        reading_problem(reading, "the launch in it is unknown, as this is not valid UTF-8 JSON: %s",
                         error.text);
     for (size_t i = 0; metadata && i < reading->set->kernels.count; i++)
         apply_metadata(reading, metadata, &reading->set->kernels.items[i]);
@@ -71,7 +75,15 @@ void add_triton_launch(Reading *reading)
     if (!reading->set->kernels.count ||
         !(text_ends_with(file, ".cubin") || text_ends_with(file, ".hsaco")))
         return;
-    char *path = string_format("%.*s.json", (int)(strrchr(file, '.') - file), file);
-    read_metadata(reading, path);
-    free(path);
+    Reading beside = *reading;
+    beside.file =
+        arena_format(&reading->set->arena, "%.*s.json", (int)(strrchr(file, '.') - file), file);
+    struct stat status;
+    if (stat(beside.file, &status) != 0 || !S_ISREG(status.st_mode))
+        return;
+    if (status.st_size > LARGEST_METADATA)
+        reading_note(&beside, "not read as Triton's: it is over the limit of %s",
+                     size_text(LARGEST_METADATA).text);
+    else
+        read_file(&beside, beside.file, read_triton_metadata);
 }

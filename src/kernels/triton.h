@@ -5,3 +5,5 @@
 
 /* Completes the kernels just read from the file reading->file, if it is part of such a cache. */
 void add_triton_launch(Reading *reading);
+/* Completes every kernel in the set that this JSON describes. */
+Reader read_triton_metadata;

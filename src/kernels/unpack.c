@@ -124,6 +124,7 @@ void reading_unpack(Reading *reading, Unpacker *unpacker, Bytes packed, uint64_t
     if (unpacker(packed, buffer.data, size))
         reader(&inner, (Bytes){buffer.data, size});
     else
-        reading_problem(reading, "a compressed image is corrupt");
+        reading_problem(reading, "corrupt: compressed %s code does not unpack to its stated size",
+                        reading->image ? reading->image : "GPU");
     return_buffer(buffer);
 }

@@ -3,6 +3,9 @@
 #       -Dc_args=-fsanitize=fuzzer-no-link
 #   ninja -C build-fuzz tests/fuzz/fuzz_name
 fuzz_targets = {}
+foreach name : ['archive', 'cubin', 'fatbin', 'host', 'names', 'triton']
+  fuzz_targets += {name: files(name + '.c')}
+endforeach
 subdir('amd')
 subdir('logs')
 

@@ -1,0 +1,7 @@
+#include "kernels/archive.h"
+#include "tests/fuzz/fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    return fuzz_reader(read_archive, data, size);
+}
