@@ -153,6 +153,8 @@ static const char *extent_text(Reading *reading, size_t target, MissKind kind)
 static void note_misses(Reading *reading, size_t target)
 {
     const Misses *misses = &reading->input->misses[target];
+    for (int kind = 0; kind < MISS_KINDS; kind++)
+        reading->set->missed_modules += misses->count[kind];
     if (misses->count[ONLY_PTX])
         reading_note(reading,
                      "only PTX%s, which has no register counts until the driver compiles it; "
