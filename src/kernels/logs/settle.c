@@ -236,10 +236,13 @@ static void note_unserved(const Settling *settling)
     for (size_t i = 0; i < log->images.count; i++)
         images[i] = (Image){log->images.items[i]};
     reading_choose_images(reading, images, log->records.count ? log->images.count : 0);
-    for (size_t target = 0; target < reading->request->target_count; target++)
-        if (settling->unserved[target] && settling->served >> target & 1)
-            reading_note(reading, "no kernel image for %s of %s", reading->request->targets[target],
-                         counted(settling->unserved[target], "kernel").text);
+    for (size_t target = 0; target < reading->request->target_count; target++) {
+        if (!settling->unserved[target] || !(settling->served >> target & 1))
+            continue;
+        reading_note(reading, "no kernel image for %s of %s", reading->request->targets[target],
+                     counted(settling->unserved[target], "kernel").text);
+        reading->set->missed_modules++;
+    }
 }
 
 static const char *only_nvidia_target(const ScanRequest *request)
