@@ -58,6 +58,9 @@ static const struct {
     {"phoenix2", "gfx1103"},
     {"gfx1103_r1", "gfx1103"},
     {"gfx1103_r2", "gfx1103"},
+    {"strix1", "gfx1150"},
+    {"strix_halo", "gfx1151"},
+    {"krackan1", "gfx1152"},
     {"ellesmere", "gfx803"},
     {"baffin", "gfx803"},
 };
