@@ -42,7 +42,8 @@ static void allocate_registers(const Device *device, const Launch *launch, Occup
     const Architecture *rules = device->rules;
     /* Counted over all lanes, the file and its unit are the same at either wave size. */
     int64_t unit = (int64_t)rules->amd.vgpr_unit * rules->warp_size;
-    int64_t per_wave = round_up(vector_registers(&rules->amd, launch) * occupancy->warp_size, unit);
+    int64_t per_lane = larger(vector_registers(&rules->amd, launch), launch->reserved_regs);
+    int64_t per_wave = round_up(per_lane * occupancy->warp_size, unit);
     if (per_wave > 0)
         occupancy->usage[RESOURCE_REGISTERS] =
             usage_by_simd(occupancy, per_wave, device->regs_per_sm / rules->partitions);

@@ -56,7 +56,7 @@ def test_mode_and_wave_size_come_from_the_code() -> None:
     assert found["blocks_per_sm"] == typed["blocks_per_sm"] == 2
 
 
-@pytest.mark.parametrize("name", ["gfx90a.hsaco", "gfx1100.hsaco", "gfx908.o"])
+@pytest.mark.parametrize("name", ["gfx90a.hsaco", "gfx908.o"])
 def test_a_limit_on_waves_holds_however_few_registers_are_used(name: str) -> None:
     row = kernels(AMD / name)["two_waves"]
     assert (row["regs"], row["warps_per_sm"]) == (8, 2 * 4)

@@ -28,6 +28,13 @@ typedef struct {
     uint64_t unpacked_size;
 } Compressed;
 
+/* The high byte of the version keeps out other data that starts with the four letters. */
+static bool starts_bundle(Bytes bytes)
+{
+    return bytes_start_with(bytes, BUNDLE_MAGIC) ||
+           (bytes_start_with(bytes, COMPRESSED_MAGIC) && !bytes_number(bytes, VERSION_AT + 1, 1));
+}
+
 /* Returns the size of the bundle that starts `bytes`, or 0 if its table is corrupt. */
 static size_t list_entries(Bytes bytes, EntryList *entries)
 {
@@ -130,8 +137,9 @@ static uint64_t version_1_size(Bytes bytes, size_t header_size, uint64_t method)
         size_t frame = ZSTD_findFrameCompressedSize(rest.data, rest.size);
         return ZSTD_isError(frame) ? 0 : header_size + frame;
     }
-    const unsigned char *next = memmem(rest.data, rest.size, bytes.data, SIZES_AT);
-    return next ? (size_t)(next - bytes.data) : bytes.size;
+    while (rest.size && !starts_bundle(rest))
+        rest = bytes_from(rest, 1);
+    return bytes.size - rest.size;
 }
 
 /* Returns the size of the compressed bundle that starts `bytes`, or 0 if its header is corrupt. */
@@ -212,11 +220,7 @@ void read_hip_section(Reading *reading, Bytes bytes)
 
 bool is_amd_code(Bytes bytes)
 {
-    /* The high byte of the version keeps out a text that starts with these four letters. */
-    bool compressed =
-        bytes_start_with(bytes, COMPRESSED_MAGIC) && !bytes_number(bytes, VERSION_AT + 1, 1);
-    return compressed || bytes_start_with(bytes, BUNDLE_MAGIC) ||
-           elf_file_machine(bytes) == EM_AMDGPU;
+    return starts_bundle(bytes) || elf_file_machine(bytes) == EM_AMDGPU;
 }
 
 void read_amd_code(Reading *reading, Bytes bytes)

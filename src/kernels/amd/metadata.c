@@ -88,6 +88,11 @@ static void apply_descriptor(Kernel *kernel, const AmdRules *rules, const Descri
 {
     kernel->cu_mode = rules->has_wgps && !descriptor->wgp_mode;
     bool one_file = rules->agprs == AGPRS_AFTER_VGPRS;
+    /* A limit on waves, such as amdgpu_waves_per_eu, is enforced by allocating spare VGPRs. */
+    int block = one_file || kernel->warp_size == 32 ? 8 : 4;
+    if (descriptor->vgpr_blocks > divide_up(larger(kernel->regs, 1), block))
+        kernel->reserved_regs = descriptor->vgpr_blocks * block;
+
     if (rules->agprs == AGPRS_NONE)
         kernel->agprs = UNKNOWN;
     if (one_file && kernel->agprs == UNKNOWN)

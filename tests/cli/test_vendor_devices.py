@@ -1,0 +1,114 @@
+"""AMD, Intel and other GPUs under stand-in ICDs. The values are from published clinfo output."""
+
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from harness import result
+from standins import Description, Machine, opencl_gpu
+
+LAUNCH = ("--block", "256", "--regs", "97", "--smem", "8K")
+
+
+def rocm(name: str, units: int, simds: int = 4, **changes: Any) -> Description:
+    return opencl_gpu(**{**dict(
+        NAME=name, VENDOR="Advanced Micro Devices, Inc.", VENDOR_ID=0x1002,
+        CL_DRIVER_VERSION="3602.0 (HSA1.1,LC)", EXTENSIONS="cl_amd_device_attribute_query",
+        MAX_COMPUTE_UNITS=units, SIMD_PER_COMPUTE_UNIT_AMD=simds, MAX_WORK_GROUP_SIZE=256,
+        MAX_WORK_GROUP_SIZE_AMD=1024, MAX_WORK_ITEM_SIZES=[1024] * 3, LOCAL_MEM_SIZE=65536,
+    ), **changes})
+
+
+def mesa(name: str, units: int, largest_group: int = 1024) -> Description:
+    return opencl_gpu(NAME=name, VENDOR="AMD", VENDOR_ID=0x1002, MAX_COMPUTE_UNITS=units,
+                      MAX_WORK_GROUP_SIZE=largest_group, MAX_WORK_ITEM_SIZES=[largest_group] * 3,
+                      LOCAL_MEM_SIZE=65536)
+
+
+def intel(name: str, units: int, major: int = 0, minor: int = 0, **changes: Any) -> Description:
+    return opencl_gpu(NAME=f"Intel(R) {name}", VENDOR="Intel(R) Corporation", VENDOR_ID=0x8086,
+                      EXTENSIONS="cl_intel_device_attribute_query" if major else "",
+                      IP_VERSION_INTEL=major << 22 | minor << 14 | 4, MAX_COMPUTE_UNITS=units,
+                      LOCAL_MEM_SIZE=65536, **changes)
+
+
+def machine_with(folder: Path, device: Description) -> Machine:
+    machine = Machine(folder)
+    machine.icd("vendor", [device])
+    return machine
+
+
+def answer(machine: Machine, *arguments: str, status: int = 0) -> dict[str, Any]:
+    [row] = machine.run("--json", *arguments, status=status).json()["results"]
+    return row
+
+
+XTX = {
+    "rocm": rocm("gfx1100", 48, BOARD_NAME_AMD="Radeon RX 7900 XTX"),
+    "rocm without WGP mode": rocm("gfx1100", 96, simds=2, BOARD_NAME_AMD="Radeon RX 7900 XTX"),
+    "clover": mesa("Radeon RX 7900 XTX (gfx1100, LLVM 15.0.7, DRM 3.56, 6.5.0-14)", 96, 256),
+    "rusticl": mesa("AMD Radeon RX 7900 XTX (radeonsi, navi31, ACO, DRM 3.61, 6.14.0)", 96),
+}
+
+
+@pytest.mark.parametrize("driver", XTX)
+def test_one_card_gives_one_answer_under_every_driver(driver: str, tmp_path: Path) -> None:
+    machine = machine_with(tmp_path, XTX[driver])
+    [device] = machine.devices()
+    assert (device["arch"], device["sm_count"], device["warp_size"]) == ("gfx1100", 96, 32)
+    assert "RX 7900 XTX" in device["name"]
+    # LLVM gives 97 VGPRs 12 waves per SIMD: six groups of eight waves on each of 48 WGPs.
+    live, built_in = answer(machine, *LAUNCH), result("-d", "rx7900xtx", *LAUNCH)
+    for row in live, built_in:
+        assert (row["blocks_per_sm"], row["occupancy"], row["max_resident_blocks"]) == (6, 75, 288)
+        assert (row["limiters"], row["basis"]) == (["registers"], "modelled")
+
+
+@pytest.mark.parametrize("driver, status", [("rocm", 0), ("rusticl", 0), ("clover", 1)])
+def test_the_largest_group_is_the_drivers_own(driver: str, status: int, tmp_path: Path) -> None:
+    row = answer(machine_with(tmp_path, XTX[driver]), "--block", "1024", status=status)
+    assert row["max_block"] == (256 if status else 1024)
+
+
+@pytest.mark.parametrize("description, arch, units, threads", [
+    (rocm("gfx900:xnack-", 64), "gfx900", 64, 2560),
+    (rocm("gfx906+sram-ecc", 60), "gfx906", 60, 2560),
+    (rocm("gfx90a:sramecc+:xnack+", 110), "gfx90a:xnack+", 110, 2048),
+    (rocm("gfx803", 64), "gfx803", 64, 2560),
+    (rocm("Ellesmere", 36), "gfx803", 36, 2048),
+    (rocm("gfx1010:xnack-", 20, simds=2, CL_DRIVER_VERSION="3241.0"), "gfx1010", 40, 1280),
+    (rocm("gfx1400", 32), "gfx1400", 32, None),
+    (mesa("AMD Radeon RX 6700 XT (navi22, LLVM 15.0.7, DRM 3.54, 6.5.0)", 40), "gfx1031", 40, 1024),
+    (mesa("AMD Radeon (TM) RX 480 (POLARIS10, DRM 3.35.0, LLVM 9.0.1)", 36), "gfx803", 36, 2048),
+    (mesa("AMD Radeon 890M Graphics (radeonsi, strix1, ACO)", 16), "gfx1150", 16, 1024),
+    (intel("HD Graphics 630", 24), "gen9", 3, 56 * 32),
+    (intel("HD Graphics 505", 18, 9, 3, NUM_EUS_PER_SUB_SLICE_INTEL=6, NUM_THREADS_PER_EU_INTEL=6),
+     "gen9", 3, 36 * 32),
+    (intel("Iris(R) Xe Graphics", 96, 12, 0), "xe-lp", 6, 112 * 32),
+    (intel("Arc(TM) A770 Graphics", 512, 12, 55), "xe-hpg", 32, 128 * 32),
+    (intel("Data Center GPU Max 1100", 448, 12, 60), "xe-hpc", 56, 64 * 32),
+    (intel("Arc(TM) 140T GPU", 128, 12, 74, NUM_SUB_SLICES_PER_SLICE_INTEL=16),
+     "xe-lpg", 8, 128 * 32),
+    (intel("Arc(TM) B580 Graphics", 160, 20, 1), "xe2", 20, 64 * 32),
+])
+def test_true_unit_counts(description: Description, arch: str, units: int, threads: int,
+                          tmp_path: Path) -> None:
+    [device] = machine_with(tmp_path, description).devices()
+    assert (device["arch"], device["sm_count"]) == (arch, units)
+    assert device["max_threads_per_sm"] == threads
+
+
+@pytest.mark.parametrize("description", [
+    opencl_gpu(NAME="Mali-G610 r0p0", VENDOR="ARM", VENDOR_ID=0xA8670000),
+    opencl_gpu(NAME="FD643", VENDOR="Qualcomm", VENDOR_ID=0x5143, MAX_COMPUTE_UNITS=9999),
+    opencl_gpu(NAME="Apple M4 Pro", VENDOR="Apple", VENDOR_ID=0x1027F00),
+    opencl_gpu(NAME="zink Vulkan 1.3(AMD Radeon RX 7900 XTX (RADV NAVI31))", VENDOR_ID=0x1002),
+    intel("Arc(TM) B390 GPU", 96, 30, 0),
+])
+def test_other_gpus_get_limits_and_no_percentage(description: Description, tmp_path: Path) -> None:
+    machine = machine_with(tmp_path, description)
+    row = answer(machine, "--block", "256")
+    assert (row["launchable"], row["occupancy"], row["basis"]) == (True, None, "none")
+    assert not answer(machine, "--block", "512", status=1)["launchable"]
+    assert machine.devices()[0]["sm_count"] != 9999
