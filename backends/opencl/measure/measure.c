@@ -6,6 +6,7 @@
 enum {
     GPU_SPIN_MS = 3,
     CPU_SPIN_MS = 100, /* the operating system has to schedule every worker thread */
+    BUSY_CPU_SPIN_MS = 800,
     FIRST_ROUNDS = 256,
     MOST_ROUNDS = 1 << 30,
     MOST_GROWTH = 8,
@@ -18,6 +19,13 @@ static int64_t longer_spin(int64_t rounds, int64_t spun_ms, int64_t wanted_ms)
 {
     int64_t aimed = rounds * (wanted_ms + wanted_ms / 4 + 1) / larger(spun_ms, 1);
     return smaller(smaller(aimed, rounds * MOST_GROWTH), MOST_ROUNDS);
+}
+
+/* Fewer groups than a CPU has units may only mean that other work delays some of its threads. */
+static int64_t next_spin_ms(const GroupProbe *probe, int64_t spin_ms, int64_t most)
+{
+    bool delayed = probe->type & CL_DEVICE_TYPE_CPU && most < probe->compute_units;
+    return delayed ? smaller(2 * spin_ms, BUSY_CPU_SPIN_MS) : spin_ms;
 }
 
 static bool count_groups(const GroupProbe *probe, const Trial *trial, int64_t *most, Error *error)
@@ -34,11 +42,15 @@ static bool count_groups(const GroupProbe *probe, const Trial *trial, int64_t *m
             break;
         int64_t took_ms = monotonic_ms() - start_ms;
         overhead_ms = smaller(overhead_ms, took_ms);
-        bool too_short = took_ms - overhead_ms < wanted_ms;
-        if (too_short)
-            rounds = longer_spin(rounds, took_ms - overhead_ms, wanted_ms);
-        confirmed = groups > *most ? 0 : confirmed + !too_short;
+        int64_t spun_ms = took_ms - overhead_ms;
+        bool rose = groups > *most;
         *most = larger(*most, groups);
+
+        if (spun_ms >= wanted_ms)
+            wanted_ms = next_spin_ms(probe, wanted_ms, *most);
+        if (spun_ms < wanted_ms)
+            rounds = longer_spin(rounds, spun_ms, wanted_ms);
+        confirmed = rose ? 0 : confirmed + (spun_ms >= wanted_ms);
     }
     return true;
 }
