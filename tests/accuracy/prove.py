@@ -21,7 +21,7 @@ from typing import Any, Callable, Optional, Sequence
 
 ROOT = Path(__file__).resolve().parents[2]
 NSIGHT_FOLDERS = ("/opt/nvidia/nsight-compute/*", "/usr/local/cuda*/nsight-compute*")
-LAUNCHES_PER_RUN = 2500  # Keeps a command line short.
+LAUNCHES_PER_RUN = 1000  # Keeps a command line short.
 LAUNCHES_PER_PROBE = 12  # The driver compiles a probe for each pair of registers and barriers.
 CLUSTER_SIZES = range(1, 17)
 SHOWN_MISSES = 10
