@@ -138,8 +138,7 @@ static bool describe_shared_memory(const Cubin *cubin, const Function *function,
     const ElfSection *shared = function->shared;
     uint64_t size = shared ? shared->size : 0;
     /* Linking lays out the driver's reserve in front, which the driver leaves out of its count. */
-    if (cubin->elf.header.e_type == ET_EXEC && cubin->capability >= FIRST_TO_HOLD_RESERVE &&
-        size >= RESERVED_SMEM)
+    if (!kernel->unlinked && cubin->capability >= FIRST_TO_HOLD_RESERVE && size >= RESERVED_SMEM)
         size -= RESERVED_SMEM;
     kernel->static_smem = (int32_t)size;
 
@@ -184,7 +183,7 @@ static bool describe_kernel(const Cubin *cubin, size_t index, Kernel *kernel)
         return false;
     kernel->regs = (int32_t)regs;
     kernel->barriers = (int32_t)barriers;
-    kernel->unlinked = cubin->elf.header.e_type == ET_REL;
+    kernel->unlinked = cubin->elf.header.e_type != ET_EXEC; /* built with -rdc or -ewp */
     if (shape_volume(function->max_threads))
         kernel->launch_bound = smaller(shape_volume(function->max_threads), INT32_MAX);
     for (int i = 0; i < 3 && shape_volume(function->required_threads); i++)

@@ -105,11 +105,17 @@ static void keep_chosen_entries(Reading *reading, Module *module)
         module->images[i].name = module->entries.items[i].name.text;
     reading->image = NULL;
     reading_choose_images(reading, module->images, count);
-    for (size_t i = 0; i < count; i++)
-        if (module->images[i].targets) {
-            module->entries.items[kept] = module->entries.items[i];
-            module->images[kept++] = (Image){.targets = module->images[i].targets};
-        }
+    /* Of two images for one architecture, the driver loads only the first. */
+    uint32_t served = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t targets = module->images[i].targets & ~served;
+        if (!targets)
+            continue;
+        if (reading->request->target_count)
+            served |= targets;
+        module->entries.items[kept] = module->entries.items[i];
+        module->images[kept++] = (Image){.targets = targets};
+    }
     module->entries.count = kept;
 }
 

@@ -75,12 +75,23 @@ static void *work(void *argument)
     return NULL;
 }
 
+/* Most loops have one part, whose kernels need not be copied. */
+static void adopt_part(KernelSet *set, KernelSet *part)
+{
+    KernelSet results = *part;
+    if (!set->kernels.count) {
+        results.kernels = set->kernels;
+        set->kernels = part->kernels;
+    }
+    kernel_set_adopt(set, &results);
+}
+
 void reading_parts(Reading *reading, size_t count, PartReader *read_part, const void *context)
 {
     Loop loop = {reading, read_part, context, count, .sets = allocate(count, sizeof(KernelSet))};
     work(&loop);
     busy_helpers++;
     for (size_t i = 0; i < count; i++)
-        kernel_set_adopt(reading->set, &loop.sets[i]);
+        adopt_part(reading->set, &loop.sets[i]);
     free(loop.sets);
 }

@@ -21,8 +21,9 @@ typedef struct {
     uint32_t targets;
     const char *image; /* set once a container has chosen this image for `targets` */
 
-    /* The rest is for the functions below. */
     const ScanRequest *request;
+
+    /* The rest is for the functions below. */
     struct Input *input;
     Bytes mapping;
     int depth;

@@ -9,7 +9,7 @@
 #include "kernels/input.h"
 
 /* One image that is larger than the cap is unpacked alone. */
-enum { MEMORY_CAP = 192 * MIB, BUFFER_UNIT = 2 * MIB };
+enum { MEMORY_CAP = 384 * MIB, BUFFER_UNIT = 2 * MIB };
 
 typedef struct {
     unsigned char *data;
@@ -71,7 +71,10 @@ static Buffer take_buffer(size_t size, bool may_wait)
     Buffer buffer = {.size = round_up(size + 1, BUFFER_UNIT)};
     pthread_mutex_lock(&pool.lock);
     while (!take_idle_buffer(size, &buffer)) {
-        while (pool.idle.count)
+        /* The new buffer replaces one that is too small, and more if the cap requires. */
+        if (pool.idle.count)
+            free_idle_buffer();
+        while (pool.idle.count && pool.held + buffer.size > MEMORY_CAP)
             free_idle_buffer();
         if (!may_wait || !pool.held || pool.held + buffer.size <= MEMORY_CAP) {
             buffer.data = map_buffer(buffer.size);
@@ -104,8 +107,7 @@ void reading_unpack(Reading *reading, Unpacker *unpacker, Bytes packed, uint64_t
                     Reader *reader)
 {
     if (size > MAX_UNPACKED_SIZE) {
-        reading_problem(reading, "a compressed image claims to be over the limit of %s",
-                        size_text(MAX_UNPACKED_SIZE).text);
+        reading_problem(reading, "a compressed image claims to be over the limit of %s MiB", count_text(MAX_UNPACKED_SIZE / MIB).text);
         return;
     }
     if (atomic_fetch_sub(&reading->input->unpack_allowance, size) < (int64_t)size) {

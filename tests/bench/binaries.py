@@ -34,7 +34,8 @@ def measure(*command: object) -> tuple[float, float]:
 
 
 def main() -> None:
-    defaults = [LIBRARIES / f"lib{name}.so" for name in ("cublas", "cublasLt", "cusparse", "cusolver")]
+    names = ("cublas", "cublasLt", "cusparse", "cusolver")
+    defaults = [LIBRARIES / f"lib{name}.so" for name in names]
     paths = list(map(Path, sys.argv[1:])) or [path for path in defaults if path.exists()]
     if not paths or not shutil.which("cuobjdump"):
         print("skipped: this needs cuobjdump and the CUDA toolkit's libraries")
