@@ -33,7 +33,8 @@ static void read_stream(Reading *reading, int descriptor, Reader *reader)
     if (got < 0)
         reading_problem(reading, "%m");
     else if (size > MAX_UNPACKED_SIZE)
-        reading_problem(reading, "over the limit of %s MiB for a pipe; save it as a file", count_text(MAX_UNPACKED_SIZE / MIB).text);
+        reading_problem(reading, "over the limit of %s MiB for a pipe; save it as a file",
+                        count_text(MAX_UNPACKED_SIZE / MIB).text);
     else if (!got)
         read_contents(reading, (Bytes){data, size}, reader);
     free(data);

@@ -55,7 +55,8 @@ static void end_input(Reading *reading)
     if (!reading_cancelled(reading) && !note_missed_images(reading) && !set->kernels.count &&
         !set->problems.count)
         reading_problem(reading, reading->input->modules
-                                     ? "its GPU code holds no kernels"
+                                     ? "its GPU code holds no kernels; any that it keeps as plain "
+                                       "data and loads at run time are not read"
                                      : "no GPU kernels found; give a CUDA or HIP binary, or a "
                                        "build log made with -Xptxas -v");
     pthread_mutex_destroy(&reading->input->lock);

@@ -107,7 +107,8 @@ void reading_unpack(Reading *reading, Unpacker *unpacker, Bytes packed, uint64_t
                     Reader *reader)
 {
     if (size > MAX_UNPACKED_SIZE) {
-        reading_problem(reading, "a compressed image claims to be over the limit of %s MiB", count_text(MAX_UNPACKED_SIZE / MIB).text);
+        reading_problem(reading, "a compressed image claims to be over the limit of %s MiB",
+                        count_text(MAX_UNPACKED_SIZE / MIB).text);
         return;
     }
     if (atomic_fetch_sub(&reading->input->unpack_allowance, size) < (int64_t)size) {

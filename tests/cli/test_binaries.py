@@ -172,8 +172,8 @@ def test_a_triton_cache_gives_each_variant_its_launch() -> None:
     found = results(CACHES / "triton")
     for row in found:
         assert row["assumed"] == []
-        row["warps"] = row["block"] // 32
-    assert figures(found, "cache_key", "warps", "stages", "regs", "smem", "local_bytes") == figures(
+    assert figures(found, "cache_key", "num_warps", "num_stages", "regs", "smem",
+                   "local_bytes") == figures(
         recorded(CACHES / "triton.csv"),
         "cache_key", "warps", "stages", "regs", "shared", "local_bytes")
 
