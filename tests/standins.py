@@ -88,7 +88,8 @@ def script_lines(scope: int, description: Description, cuda: bool) -> list[str]:
     lines = []
     for name, value in description.items():
         code = name if isinstance(name, int) else SPECIAL_CODES.get(name) or khronos()[name]
-        for item in value if isinstance(value, tuple) else (value,):
+        # A tuple's items happen in turn, and the stand-in reads its script from the end.
+        for item in reversed(value) if isinstance(value, tuple) else (value,):
             if isinstance(item, Fails):
                 lines.append(f"{scope} {code} error {item.code}")
             elif isinstance(item, Fault):

@@ -80,7 +80,7 @@ static bool has_no_device(Verdict *verdict)
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
     if (visible)
         return verdict_set(verdict, DRIVER_EMPTY, "unset CUDA_VISIBLE_DEVICES",
-                           "CUDA_VISIBLE_DEVICES='%s' hides every device", visible);
+                           "no device is visible with CUDA_VISIBLE_DEVICES='%s'", visible);
     return verdict_set(verdict, DRIVER_EMPTY, "", "the driver is installed and finds no GPU");
 }
 

@@ -1,19 +1,13 @@
 #include "device/snapshot.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <jansson.h>
-#include <unistd.h>
-
 #include "base/json.h"
-#include "base/text.h"
-#include "base/units.h"
+#include "base/json_file.h"
 #include "device/properties.h"
 #include "device/readings.h"
 
-#define SAVE_AGAIN "save one with devinfo --info --json"
-
 enum { MOST_READINGS = 4096 };
+
+static const SavedKind snapshot_kind = {"devices", "devinfo --info --json", 64 * MIB};
 
 static void write_readings(Emitter *json, const Device *device)
 {
@@ -137,83 +131,29 @@ static bool read_device(const json_t *object, Device *device, Error *error)
     return read;
 }
 
-static bool read_document(const json_t *document, DeviceList *devices, Error *error)
-{
-    const json_t *list = json_object_get(document, "devices");
-    int64_t schema;
-    if (!read_integer(json_object_get(document, "schema"), &schema) || schema < 1)
-        return FAIL(error, "it is JSON, but not devinfo's; " SAVE_AGAIN);
-    if (schema > JSON_SCHEMA)
-        return FAIL(error, "a newer devinfo saved it, with schema %s; this one reads schema %d",
-                    count_text(schema).text, JSON_SCHEMA);
-    if (!json_is_array(list))
-        return FAIL(error, "it holds %s; " SAVE_AGAIN,
-                    json_object_get(document, "results") ? "results, not devices" : "no devices");
-    if (json_array_size(list) > MOST_DEVICES)
-        return FAIL(error, "it holds more than %d devices", MOST_DEVICES);
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (!read_device(json_array_get(list, i), APPEND(devices), error))
-            return FAIL(error, "its device %zu %s", i, error->message);
-    return true;
-}
-
-/* Whether the parser stopped at the end, perhaps inside a word or a character. */
-static bool is_cut_short(const json_error_t *problem, const char *text, size_t size)
-{
-    enum { LONGEST_CHARACTER = 4 };
-    enum json_error_code code = json_error_code(problem);
-    size_t left = size - problem->position;
-    return code == json_error_premature_end_of_input ||
-           (code == json_error_invalid_utf8 && left < LONGEST_CHARACTER) ||
-           (left == 0 && text[0] == '{' && text[size - 1] != '}' && text[size - 1] != '\n');
-}
-
-bool snapshot_parse(const char *text, size_t size, DeviceList *devices, Error *error)
+/* Takes over the document, which is NULL if it could not be read. */
+static bool read_document(json_t *document, DeviceList *devices, Error *error)
 {
     *devices = (DeviceList){0};
-    size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    text += mark;
-    size -= mark;
-    if (size == 0)
-        return FAIL(error, "it is empty; " SAVE_AGAIN);
-    if (memchr(text, '\0', smaller(size, 4)))
-        return FAIL(error, "it is not UTF-8 text; " SAVE_AGAIN);
-    json_error_t problem;
-    json_t *document = json_loadb(text, size, JSON_REJECT_DUPLICATES, &problem);
-    if (!document && is_cut_short(&problem, text, size))
-        return FAIL(error, "it is truncated at line %d; copy or save it again", problem.line);
-    if (!document)
-        return FAIL(error, "it is not JSON (line %d: %s); " SAVE_AGAIN, problem.line, problem.text);
-    bool read = read_document(document, devices, error);
+    const json_t *list = json_object_get(document, "devices");
+    bool read = document && (json_array_size(list) <= MOST_DEVICES ||
+                             FAIL(error, "it holds more than %d devices", MOST_DEVICES));
+    for (size_t i = 0; read && i < json_array_size(list); i++)
+        read = read_device(json_array_get(list, i), APPEND(devices), error) ||
+               FAIL(error, "its device %zu %s", i, error->message);
     json_decref(document);
     if (!read)
         device_list_free(devices);
     return read;
 }
 
-static bool read_whole(int fd, Writer *text, Error *error)
+bool snapshot_parse(const char *text, size_t size, DeviceList *devices, Error *error)
 {
-    enum { CHUNK = 64 * KIB };
-    while (text->length <= LARGEST_SNAPSHOT) {
-        writer_make_room(text, CHUNK);
-        ssize_t count = read(fd, text->data + text->length, CHUNK);
-        if (count <= 0)
-            return count == 0 || FAIL(error, "%s", strerror(errno));
-        text->length += count;
-    }
-    return FAIL(error, "it is larger than %s", size_text(LARGEST_SNAPSHOT).text);
+    return read_document(parse_saved_json(text, size, &snapshot_kind, error), devices, error);
 }
 
 bool snapshot_load(const char *path, DeviceList *devices, Error *error)
 {
-    *devices = (DeviceList){0};
-    int fd = text_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return FAIL(error, "%s: %s", path, strerror(errno));
-    Writer text = writer_to_memory();
-    bool read =
-        read_whole(fd, &text, error) && snapshot_parse(text.data, text.length, devices, error);
-    close(fd);
-    writer_free(&text);
-    return read || FAIL(error, "%s: %s", path, error->message);
+    return read_document(load_saved_json(path, &snapshot_kind, error), devices, error) ||
+           FAIL(error, "%s: %s", path, error->message);
 }

@@ -9,8 +9,6 @@
 
 #include "device/device.h"
 
-enum { LARGEST_SNAPSHOT = 64 * MIB };
-
 void snapshot_write(Writer *out, const DeviceList *devices, bool with_readings);
 /* The devices still need catalog_complete. On failure the list is empty. */
 bool snapshot_parse(const char *text, size_t size, DeviceList *devices, Error *error);

@@ -1,1 +1,1 @@
-sources += files('comparison.c', 'lists.c', 'records.c', 'report.c', 'sheet.c')
+sources += files('checkup.c', 'comparison.c', 'lists.c', 'records.c', 'report.c', 'sheet.c')

@@ -1,9 +1,29 @@
+#include "backends/doctor/doctor.h"
+#include "backends/backend.h"
 #include "cli/commands.h"
-#include "ui/page.h"
+#include "ui/report/checkup.h"
+
+static Status refuse(const Error *error)
+{
+    complain("%s", error->message);
+    return STATUS_BAD_INPUT;
+}
 
 Status command_doctor(const Options *options, Writer *out)
 {
-    (void)options, (void)out;
-    complain("--doctor is not built yet");
-    return STATUS_BAD_INPUT;
+    unsigned backends;
+    Error error;
+    if (!backends_parse(options->backends, &backends, &error))
+        return refuse(&error);
+    Checkup checkup = checkup_run(backends, options->timeout_ms);
+    Status status = checkup.faults ? STATUS_FAILED_CHECK : STATUS_ANSWERED;
+    if (!is_for_programs(&options->style)) {
+        Page page = page_open(out);
+        print_checkup(&page, &checkup);
+        page_close(&page);
+    } else if (!write_checkup_records(out, options->style, &checkup, &error)) {
+        status = refuse(&error);
+    }
+    checkup_free(&checkup);
+    return status;
 }

@@ -1,0 +1,1 @@
+unit_tests += ['device/test_child', 'device/test_host']

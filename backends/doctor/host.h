@@ -1,0 +1,29 @@
+/* What the kernel shows of GPUs, whether or not a backend sees them. */
+#pragma once
+
+#include "base/memory.h"
+
+enum { PCI_VENDOR_AMD = 0x1002, PCI_VENDOR_NVIDIA = 0x10DE, PCI_VENDOR_INTEL = 0x8086 };
+
+typedef struct {
+    const char *address;
+    unsigned vendor, model;
+    const char *module; /* the kernel driver that is bound to it, or NULL */
+} PciGpu;
+
+typedef struct {
+    const char *path;
+    const char *group; /* whose members may use it, or NULL */
+    bool denied;
+} DeviceNode;
+
+typedef struct {
+    LIST_OF(PciGpu) gpus; /* of the vendors that have a compute driver */
+    LIST_OF(DeviceNode) nodes;
+    const char *nvidia_module_version; /* NULL if it is not loaded */
+    Arena arena;
+} Host;
+
+/* Reads sys and dev below `root`, which is "" for this machine. It opens no device. */
+Host host_inspect(const char *root);
+void host_free(Host *host);

@@ -1,0 +1,10 @@
+/* What --doctor prints. */
+#pragma once
+
+#include "device/diagnosis.h"
+#include "ui/page.h"
+#include "ui/table.h"
+
+void print_checkup(Page *page, const Checkup *checkup);
+/* Fails only for a field of -o that is unknown. */
+bool write_checkup_records(Writer *out, TableStyle style, const Checkup *checkup, Error *error);
