@@ -33,4 +33,12 @@ core = declare_dependency(
 
 devinfo = executable('devinfo', 'src/main.c', dependencies: core, install: true)
 
+install_man('man/devinfo.1')
+share = get_option('datadir')
+install_data('completions/devinfo.bash',
+  rename: 'devinfo', install_dir: share / 'bash-completion/completions')
+install_data('completions/devinfo.zsh',
+  rename: '_devinfo', install_dir: share / get_option('zsh_completions'))
+install_data('completions/devinfo.fish', install_dir: share / 'fish/vendor_completions.d')
+
 subdir('tests')

@@ -14,6 +14,8 @@ static bool has_terminal(void)
 
 static Status run_command(const Options *options, Writer *out)
 {
+    if (options->list_fields)
+        return command_fields(options, out);
     switch (options->command) {
     case COMMAND_HELP:
         return command_help(options, out);

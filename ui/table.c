@@ -31,8 +31,8 @@ bool field_find(FieldName *name_of, const char *name, size_t *index, Error *erro
             nearest_distance = distance;
         }
     }
-    return FAIL(error, "unknown field '%s'; the nearest is '%s', and the manual lists them all",
-                name, nearest);
+    return FAIL(error, "unknown field '%s'; the nearest is '%s', and --fields lists them all", name,
+                nearest);
 }
 
 static bool has_field(const FieldList *fields, size_t index)

@@ -18,4 +18,5 @@ Status command_catalog(const Options *options, Writer *out);
 Status command_doctor(const Options *options, Writer *out);
 Status command_occupancy(const Options *options, Writer *out);
 Status command_tui(const Options *options, Writer *out);
+Status command_fields(const Options *options, Writer *out);
 Status command_help(const Options *options, Writer *out);

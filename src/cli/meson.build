@@ -1,4 +1,4 @@
-sources += files('help.c', 'option_table.c', 'option_values.c', 'options.c')
+sources += files('fields.c', 'help.c', 'option_table.c', 'option_values.c', 'options.c')
 subdir('devices')
 subdir('launch')
 subdir('measure')

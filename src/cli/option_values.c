@@ -65,9 +65,10 @@ static bool parse_span(Input input, char *text, Span *span, Error *error)
     if (*end == '.')
         return FAIL(error, "a range has two dots");
     if (!parse_number(input, text, &span->first.size[0], error) ||
-        !parse_number(input, end, &span->last, error) ||
-        (step && !parse_number(input, step, &span->step, error)))
+        !parse_number(input, end, &span->last, error))
         return false;
+    if (step && !parse_number(input, step, &span->step, error))
+        return FAIL(error, "the step: %s", error->message);
     if (step && span->step == 0)
         return FAIL(error, "the step must be at least 1");
     return span->last >= span->first.size[0] || FAIL(error, "the range must go upwards");

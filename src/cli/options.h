@@ -22,7 +22,7 @@ typedef struct {
     const char *devices;  /* -d, or else $DEVINFO_DEVICE */
     const char *backends; /* --backend */
     int64_t timeout_ms;   /* UNKNOWN for the default */
-    bool all;
+    bool all, list_fields;
 
     Request request; /* with the first value of each axis */
     Axis axes[AXIS_COUNT];

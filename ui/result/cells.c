@@ -173,8 +173,11 @@ void write_cell(Writer *out, Cell cell, const Result *result)
         write_text(out, arch ? arch : "");
         break;
     case CELL_REGS:
-        write_figure(out, result->device->family != FAMILY_CPU,
-                     known_or(inputs[INPUT_REGS], result->kernel ? result->kernel->regs : UNKNOWN));
+        if (result->kernel)
+            write_figure(out, result->device->family != FAMILY_CPU,
+                         known_or(inputs[INPUT_REGS], result->kernel->regs));
+        else
+            write_known(out, result->request.launch.inputs[INPUT_REGS]);
         break;
     case CELL_AGPRS:
         write_figure(out, inputs[INPUT_AGPRS] > 0, inputs[INPUT_AGPRS]);

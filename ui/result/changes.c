@@ -11,11 +11,25 @@ Phrase advice_heading(const Result *result, const Advice *advice)
     int together = advice->change_count ? __builtin_popcount(advice->changes[0].changed) : 0;
     if (!can_launch(&result->occupancy))
         return phrase_format("The nearest that can launch");
+    if (result->occupancy.percent == 10000)
+        return (Phrase){""};
     if (together > 1)
         return phrase_format("To raise it (%s bind, so %s must move)",
                              limiters_phrase(result, result->occupancy.limiters).text,
                              together > 2 ? "all" : "both");
     return phrase_format(together ? "To raise it" : "No single step raises it");
+}
+
+Phrase ties_phrase(const Result *result, const Advice *advice)
+{
+    if (result->block_source != BLOCK_BEST || result->occupancy.percent <= 0)
+        return (Phrase){""};
+    Phrase phrase = phrase_format("Best %s size: %d", result_words(result).block,
+                                  (int)result->launch.inputs[INPUT_BLOCK]);
+    for (int i = 0; i < advice->tie_count; i++)
+        phrase_add(&phrase,
+                   i ? ", " : "; as good: ", label_format("%d", (int)advice->ties[i]).text);
+    return phrase;
 }
 
 Phrase change_options(const Result *result, const Change *change)

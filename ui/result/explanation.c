@@ -19,8 +19,7 @@ static void print_gauge(Page *page, const Result *result)
     print_phrase(page, text_width("Occupancy  "), TONE_PLAIN, waves_per_simd_phrase(result));
 }
 
-/* For a device with no percentage. */
-static void print_fit(Page *page, const Result *result)
+void print_fit(Page *page, const Result *result)
 {
     const Device *device = result->device;
     if (result_launchable(result) == ANSWER_UNKNOWN) {
@@ -43,7 +42,7 @@ static void print_fit(Page *page, const Result *result)
                   size_text(device->smem_per_block).text);
 }
 
-static void print_refusal(Page *page, const Result *result)
+void print_refusal(Page *page, const Result *result)
 {
     page_text(page, TONE_BAD, "Cannot launch:");
     page_paragraph(page, page->column + 1, TONE_STRONG, "%s", refusal_reason(result).text);
@@ -68,7 +67,6 @@ static void print_resource(Page *page, const Result *result, Resource resource)
     page_newline(page);
 }
 
-/* The tightest first. */
 static void print_resources(Page *page, const Result *result)
 {
     Words words = result_words(result);
@@ -80,18 +78,9 @@ static void print_resources(Page *page, const Result *result)
     page_move(page, BLOCKS_HEADING);
     page_line(page, TONE_FAINT, "%s that fit", blocks ? "Blocks" : "Groups");
 
-    const Usage *usage = result->occupancy.usage;
-    for (unsigned printed = 0;;) {
-        Resource next = RESOURCE_COUNT;
-        for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
-            if (!(printed >> resource & 1) && resource_matters(result, resource) &&
-                (next == RESOURCE_COUNT || usage[resource].blocks < usage[next].blocks))
-                next = resource;
-        if (next == RESOURCE_COUNT)
-            break;
-        print_resource(page, result, next);
-        printed |= 1U << next;
-    }
+    Resource order[RESOURCE_COUNT];
+    for (int i = 0, count = tightest_resources(result, order); i < count; i++)
+        print_resource(page, result, order[i]);
 }
 
 static void print_change(Page *page, const Result *result, const Change *change, int outcome_column,
@@ -100,15 +89,15 @@ static void print_change(Page *page, const Result *result, const Change *change,
     page_print(page, TONE_STRONG, "  %s", change_options(result, change).text);
     page_move(page, outcome_column);
     page_text(page, TONE_PLAIN, change_outcome(result, change).text);
+    bool beside = true;
     for (Input input = 0; input < INPUT_COUNT; input++) {
-        Phrase code =
-            change->changed >> input & 1 ? change_code(result, change, input) : (Phrase){""};
-        if (!*code.text)
+        if (!(change->changed >> input & 1))
             continue;
-        bool fits = code_column + text_width(code.text) <= smaller(page->width, PROSE_WIDTH);
-        if (!fits && page->column)
+        Phrase code = change_code(result, change, input);
+        beside &= code_column + text_width(code.text) <= smaller(page->width, PROSE_WIDTH);
+        if (!beside && page->column)
             page_newline(page);
-        page_paragraph(page, fits ? code_column : 6, TONE_PLAIN, "%s", code.text);
+        print_phrase(page, beside ? code_column : 6, TONE_PLAIN, code);
     }
     if (page->column)
         page_newline(page);
@@ -128,16 +117,6 @@ static void print_changes(Page *page, const Result *result, const Advice *advice
                      outcome_column + outcome_width + 3);
 }
 
-static void print_ties(Page *page, const Result *result, const Advice *advice)
-{
-    Phrase ties = {""};
-    for (int i = 0; i < advice->tie_count; i++)
-        phrase_add(&ties, ", ", label_format("%d", (int)advice->ties[i]).text);
-    page_paragraph(page, 0, TONE_PLAIN, "Best %s size: %d%s%s", result_words(result).block,
-                   (int)result->launch.inputs[INPUT_BLOCK], *ties.text ? "; as good: " : "",
-                   ties.text);
-}
-
 static void print_advice(Page *page, const Result *result)
 {
     Advice advice = advice_for(result);
@@ -146,10 +125,8 @@ static void print_advice(Page *page, const Result *result)
     if (!modelled && !advice.change_count)
         return;
     page_newline(page);
-    if (modelled && result->block_source == BLOCK_BEST)
-        print_ties(page, result, &advice);
-    if (occupancy->percent < 10000)
-        print_phrase(page, 0, TONE_STRONG, advice_heading(result, &advice));
+    print_phrase(page, 0, TONE_PLAIN, ties_phrase(result, &advice));
+    print_phrase(page, 0, TONE_STRONG, advice_heading(result, &advice));
     print_changes(page, result, &advice);
     Phrase room = room_phrase(result, &advice);
     if (*room.text)

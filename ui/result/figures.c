@@ -106,14 +106,12 @@ Phrase waves_phrase(const Result *result)
     const Grid *grid = &result->grid;
     Words words = result_words(result);
     Label blocks = counted(grid->blocks, words.block);
-    if (grid->waves == UNKNOWN)
-        return phrase_format("%s%s", blocks.text,
-                             result->device->origin == ORIGIN_ARCHITECTURE &&
-                                     can_launch(&result->occupancy)
-                                 ? "; waves are unknown until -d names a product"
-                                 : "");
     /* To an AMD user a wave is a wavefront. */
     const char *wave = text_equal(words.warp, "wave") ? "round" : "wave";
+    if (grid->waves == UNKNOWN && result->device->origin == ORIGIN_ARCHITECTURE)
+        return phrase_format("%s; %ss are unknown until -d names a product", blocks.text, wave);
+    if (grid->waves == UNKNOWN)
+        return phrase_format("%s", blocks.text);
     Phrase phrase = phrase_format(
         "%s in %s%s %s%s of %s", blocks.text, is_upper_bound(result) ? "at least " : "",
         hundredths_text(grid->waves).text, wave, grid->waves == 100 ? "" : "s",

@@ -29,27 +29,30 @@ typedef struct {
     Column columns[CELL_COUNT];
     Row *rows;
     Writer cells; /* each row's texts, each with its NUL */
+    Writer name, short_name;
     int name_width, gap;
     bool has_bars;
 } Listing;
 
-static const char *row_name(const Row *row)
+/* Valid until the next call. A live device is told from its twins by its id. */
+static const char *row_name(Listing *listing, const Row *row)
 {
+    const Device *device = row->device;
     if (row->kernel)
         return row->kernel->name;
-    return row->device->name ? row->device->name : row->device->id;
+    if (device->origin > ORIGIN_SNAPSHOT)
+        return device->name;
+    listing->name.length = 0;
+    write_format(&listing->name, "%s %s", device->id, device->name ? device->name : "");
+    return writer_text(&listing->name);
 }
 
 static void leave_out_cells(Listing *listing, bool own_architectures)
 {
     bool kernels = listing->of_kernels, *left_out = listing->left_out;
-    const Subject *subjects = listing->plan->subjects.items;
-    bool any_live = false;
-    for (size_t i = 0; i < listing->plan->subjects.count; i++)
-        any_live |= subjects[i].device->origin <= ORIGIN_SNAPSHOT;
     /* In their own order, rows stand under the name of their file. */
     left_out[CELL_FILE] = !listing->plan->order;
-    left_out[CELL_DEVICE] = kernels ? own_architectures : !any_live;
+    left_out[CELL_DEVICE] = !kernels || own_architectures;
     left_out[CELL_WARPS] = kernels;
     left_out[CELL_BLOCKS] = kernels && !listing->plan->measurements;
 }
@@ -96,7 +99,7 @@ static void lay_out(Listing *listing, int page_width)
     }
     bool named = listing->plan->subjects.count > 1 || listing->of_kernels;
     for (int64_t i = 0; named && i < listing->plan->row_count && longest < page_width; i++)
-        longest = larger(longest, larger(text_width(row_name(&listing->rows[i])), 6));
+        longest = larger(longest, larger(text_width(row_name(listing, &listing->rows[i])), 6));
     listing->gap = page_width - used - 2 * shown >= smaller(longest, 2 * NARROWEST_NAME) ? 2 : 1;
     int room = page_width - used - listing->gap * shown;
     listing->name_width = smaller(longest, larger(room, NARROWEST_NAME));
@@ -125,20 +128,18 @@ static void print_headings(Page *page, const Listing *listing)
         page_text(page, TONE_FAINT, listing->of_kernels ? "Kernel" : "Device");
     for (Cell cell = 0; cell < CELL_COUNT; cell++)
         if (listing->columns[cell].width)
-            print_cell(page, listing, cell, &end, TONE_FAINT,
-                       cell == CELL_DEVICE && !listing->of_kernels ? "Id" : cell_heading(cell));
+            print_cell(page, listing, cell, &end, TONE_FAINT, cell_heading(cell));
     page_newline(page);
 }
 
 /* Gives the next row's texts. */
-static const char *print_row(Page *page, const Listing *listing, const Row *row, const char *text,
-                             Writer *name)
+static const char *print_row(Page *page, Listing *listing, const Row *row, const char *text)
 {
     int end = listing->name_width;
     if (end) {
-        name->length = 0;
-        write_short_name(name, row_name(row), end);
-        page_text(page, TONE_PLAIN, writer_text(name));
+        listing->short_name.length = 0;
+        write_short_name(&listing->short_name, row_name(listing, row), end);
+        page_text(page, TONE_PLAIN, writer_text(&listing->short_name));
     }
     for (Cell cell = 0; cell < CELL_COUNT; cell++) {
         if (listing->left_out[cell])
@@ -158,18 +159,16 @@ static const char *print_row(Page *page, const Listing *listing, const Row *row,
     return text;
 }
 
-static void print_rows(Page *page, const Listing *listing, bool under_files)
+static void print_rows(Page *page, Listing *listing, bool under_files)
 {
-    Writer name = writer_to_memory();
     const char *text = listing->cells.data;
     for (const Row *row = listing->rows; row < listing->rows + listing->plan->row_count; row++) {
         /* The key names a Triton kernel's folder. */
         if (under_files && !row->kernel->cache_key &&
             (row == listing->rows || !text_equal(row->kernel->file, row[-1].kernel->file)))
             page_line(page, TONE_STRONG, "%s", row->kernel->file);
-        text = print_row(page, listing, row, text, &name);
+        text = print_row(page, listing, row, text);
     }
-    writer_free(&name);
 }
 
 static bool has_several_files(const Plan *plan)
@@ -209,7 +208,9 @@ void print_listing(Page *page, const Plan *plan, bool own_architectures)
     Listing listing = {.plan = plan,
                        .of_kernels = plan->subjects.items->kernel != NULL,
                        .rows = allocate(plan->row_count, sizeof *listing.rows),
-                       .cells = writer_to_memory()};
+                       .cells = writer_to_memory(),
+                       .name = writer_to_memory(),
+                       .short_name = writer_to_memory()};
     leave_out_cells(&listing, own_architectures);
     Tally tally = {0};
     for (int64_t row = 0; row < plan->row_count; row++) {
@@ -225,5 +226,7 @@ void print_listing(Page *page, const Plan *plan, bool own_architectures)
     print_rows(page, &listing, several_files && !plan->order);
     print_tally(page, &tally);
     writer_free(&listing.cells);
+    writer_free(&listing.name);
+    writer_free(&listing.short_name);
     free(listing.rows);
 }

@@ -159,12 +159,27 @@ Label resource_amount(Resource resource, int64_t amount)
     return resource == RESOURCE_SHARED_MEMORY ? size_text(amount) : count_text(amount);
 }
 
-bool resource_matters(const Result *result, Resource resource)
+static bool resource_matters(const Result *result, Resource resource)
 {
     const Usage *usage = &result->occupancy.usage[resource];
     if (result->occupancy.limiters >> resource & 1)
         return true;
     return usage->blocks != UNKNOWN && (resource != RESOURCE_BARRIERS || usage->per_block > 1);
+}
+
+int tightest_resources(const Result *result, Resource *order)
+{
+    const Usage *usage = result->occupancy.usage;
+    int count = 0;
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+        if (!resource_matters(result, resource))
+            continue;
+        int at = count++;
+        for (; at > 0 && usage[order[at - 1]].blocks > usage[resource].blocks; at--)
+            order[at] = order[at - 1];
+        order[at] = resource;
+    }
+    return count;
 }
 
 Phrase limiters_phrase(const Result *result, unsigned limiters)
@@ -189,6 +204,8 @@ Label limiters_label(const Result *result)
     /* With every warp slot taken, no other limit is in the way. */
     if (result->occupancy.percent == 10000)
         limiters = 1U << RESOURCE_WARPS;
+    if (result->occupancy.percent == UNKNOWN && can_launch(&result->occupancy))
+        limiters = 0;
     Label label = {""};
     char *start = stpcpy(label.text, can_launch(&result->occupancy) ? "" : MARK_REFUSED " ");
     char *end = start;

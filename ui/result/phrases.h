@@ -26,8 +26,8 @@ bool is_upper_bound(const Result *result);
 Label occupancy_label(const Result *result); /* 37.5%; ≤50.0%; ? */
 Label resource_label(const Result *result, Resource resource);
 Label resource_amount(Resource resource, int64_t amount);
-/* Whether the resource is worth a line in the table of limits. */
-bool resource_matters(const Result *result, Resource resource);
+/* Fills `order` with the resources that are worth a line, and says how many there are. */
+int tightest_resources(const Result *result, Resource *order);
 Phrase limiters_phrase(const Result *result, unsigned limiters); /* registers and warps */
 Label limiters_label(const Result *result);                      /* regs+smem */
 
@@ -37,6 +37,7 @@ Phrase refusal_reason(const Result *result);
 /* What the user's program would see; empty if it would not even compile. */
 Phrase refusal_error(const Result *result);
 
+Phrase ties_phrase(const Result *result, const Advice *advice);
 Phrase change_options(const Result *result, const Change *change); /* --regs 64 --smem 56K */
 Phrase change_outcome(const Result *result, const Change *change); /* 50.0%, 4 blocks */
 /* The line of code that makes one part of a change. */

@@ -71,19 +71,21 @@ Phrase refusal_reason(const Result *result)
     }
 }
 
+#define BAD_CONFIGURATION "cudaErrorInvalidValue (cudaErrorInvalidConfiguration in older releases)"
+
 Phrase refusal_error(const Result *result)
 {
     static const struct {
         const char *cuda, *opencl;
     } errors[] = {
-        [REFUSAL_BLOCK_THREADS] = {"cudaErrorInvalidConfiguration", "CL_INVALID_WORK_GROUP_SIZE"},
-        [REFUSAL_BLOCK_DIMENSION] = {"cudaErrorInvalidConfiguration", "CL_INVALID_WORK_ITEM_SIZE"},
+        [REFUSAL_BLOCK_THREADS] = {BAD_CONFIGURATION, "CL_INVALID_WORK_GROUP_SIZE"},
+        [REFUSAL_BLOCK_DIMENSION] = {BAD_CONFIGURATION, "CL_INVALID_WORK_ITEM_SIZE"},
         [REFUSAL_LAUNCH_BOUND] = {"cudaErrorInvalidValue", "CL_INVALID_WORK_GROUP_SIZE"},
         [REFUSAL_REQUIRED_BLOCK] = {"cudaErrorInvalidValue", "CL_INVALID_WORK_GROUP_SIZE"},
         [REFUSAL_REGISTERS_PER_BLOCK] = {"cudaErrorLaunchOutOfResources", "CL_OUT_OF_RESOURCES"},
         [REFUSAL_SHARED_MEMORY] = {"cudaErrorInvalidValue", "CL_OUT_OF_RESOURCES"},
         [REFUSAL_NO_ROOM] = {"cudaErrorLaunchOutOfResources", "CL_OUT_OF_RESOURCES"},
-        [REFUSAL_GRID_DIMENSION] = {"cudaErrorInvalidConfiguration", NULL},
+        [REFUSAL_GRID_DIMENSION] = {BAD_CONFIGURATION, NULL},
         [REFUSAL_GRID_CLUSTERS] = {"cudaErrorInvalidClusterSize", NULL},
         [REFUSAL_NO_CLUSTER] = {"cudaErrorInvalidClusterSize", NULL},
     };

@@ -39,6 +39,14 @@ void tally_add(Tally *tally, const Result *result)
     note_device(tally, result);
 }
 
+static bool has_assumptions(const Tally *tally)
+{
+    for (Assumption assumption = 0; assumption < ASSUMED_COUNT; assumption++)
+        if (tally->assuming[assumption].device)
+            return true;
+    return false;
+}
+
 static void add_count(Phrase *phrase, int64_t count, const char *what)
 {
     if (count)
@@ -49,12 +57,12 @@ static void print_kernel_totals(Page *page, const Tally *tally)
 {
     const Result *sample = tally->devices.items;
     Phrase states = {""}, limits = {""}, spills = {""};
-    add_count(&states, tally->full, "at full occupancy");
+    add_count(&states, tally->full, has_assumptions(tally) ? "that can reach 100%" : "at 100%");
     add_count(&states, tally->refused, "cannot launch");
     for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
         add_count(&limits, tally->limited_by[resource],
                   label_format("by %.40s", limiters_phrase(sample, 1U << resource).text).text);
-    add_count(&spills, tally->spilling, "spilling");
+    add_count(&spills, tally->spilling, tally->spilling == 1 ? "kernel" : "kernels");
     add_count(&spills, tally->spills_unknown, "unknown");
     page_paragraph(page, 0, TONE_STRONG, "%s%s%s", counted(tally->rows, "row").text,
                    *states.text ? ": " : "", states.text);
@@ -66,14 +74,11 @@ static void print_kernel_totals(Page *page, const Tally *tally)
 
 static void print_marks(Page *page, const Tally *tally)
 {
-    bool assumed = false;
-    for (Assumption assumption = 0; assumption < ASSUMED_COUNT; assumption++)
-        assumed |= tally->assuming[assumption].device != NULL;
     const struct {
         bool used;
         const char *meaning;
     } marks[] = {
-        {assumed, "≤ at most"},
+        {has_assumptions(tally), "≤ at most"},
         {tally->estimates, MARK_ESTIMATE " estimate"},
         {tally->block_sources >> BLOCK_BEST & 1, MARK_BEST_BLOCK " best size"},
         {tally->block_sources >> BLOCK_LAUNCH_BOUND & 1, MARK_LAUNCH_BOUND " launch bound"},

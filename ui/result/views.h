@@ -14,6 +14,9 @@ void print_plan(Page *page, const Plan *plan, bool own_architectures);
 
 /* One result: the answer, then why, then what to do. */
 void print_explanation(Page *page, const Result *result);
+/* Its answer for a device with no percentage, and for a launch that cannot run. */
+void print_fit(Page *page, const Result *result);
+void print_refusal(Page *page, const Result *result);
 /* Its parts that an option asks for: the budget, the count, and clusters and the grid. */
 void print_budget(Page *page, const Result *result);
 void print_measurement(Page *page, const Result *result);

@@ -7,6 +7,7 @@
 #include "cli/source/source.h"
 #include "ui/page.h"
 #include "ui/result/columns.h"
+#include "ui/result/phrases.h"
 
 enum { MAX_SORTED_ROWS = 10000000 };
 
@@ -45,6 +46,37 @@ Status inputs_select_devices(const Options *options, Inputs *inputs)
         return STATUS_BAD_INPUT;
     }
     return status;
+}
+
+static bool check_warp_size(const Device *device, const Launch *launch, Error *error)
+{
+    int64_t size = launch->inputs[INPUT_WARP_SIZE];
+    Range range = input_range(device, launch, INPUT_WARP_SIZE);
+    Phrase sizes = {""};
+    for (int64_t allowed = range.first; range.last && allowed <= range.last; allowed *= 2) {
+        if (size == UNKNOWN || size == allowed)
+            return true;
+        phrase_add(&sizes, " or ", count_text(allowed).text);
+    }
+    return !range.last ||
+           FAIL(error, "--warp-size %d: %s takes %s", (int)size, device->id, sizes.text);
+}
+
+bool check_inputs_apply(const Options *options, const DeviceList *devices, Error *error)
+{
+    for (size_t i = 0; i < devices->count; i++)
+        for (size_t rule = 0; rule <= options->launch_rules.count; rule++) {
+            const Device *device = &devices->items[i];
+            const Launch *launch = rule ? &options->launch_rules.items[rule - 1].request.launch
+                                        : &options->request.launch;
+            unsigned unused = unused_inputs(device, launch) & ~(1U << INPUT_REGS);
+            if (unused && devices->count == 1 && device->id)
+                return FAIL(error, "--%s does not apply to %s; leave it out",
+                            input_option(__builtin_ctz(unused)), device_title(device).text);
+            if (!check_warp_size(device, launch, error))
+                return false;
+        }
+    return true;
 }
 
 static void scan_paths(const Options *options, Inputs *inputs, ScanRequest request)

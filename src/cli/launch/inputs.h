@@ -24,4 +24,8 @@ Status inputs_read_files(const Options *options, Inputs *inputs, ScanProgress *p
 bool inputs_plan(const Options *options, Inputs *inputs, Error *error);
 bool inputs_sort(const Options *options, Inputs *inputs, Error *error);
 
+/* In a comparison, an input that one device has no use for is only marked. So are registers on a
+   device with no model, so that one command line works on any machine. */
+bool check_inputs_apply(const Options *options, const DeviceList *devices, Error *error);
+
 void inputs_free(Inputs *inputs);

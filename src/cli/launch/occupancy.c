@@ -48,39 +48,6 @@ static Status stand_in_for_gpu(const Options *options, DeviceList *devices)
     return STATUS_ANSWERED;
 }
 
-static bool check_warp_size(const Device *device, const Launch *launch, Error *error)
-{
-    int64_t size = launch->inputs[INPUT_WARP_SIZE];
-    Range range = input_range(device, launch, INPUT_WARP_SIZE);
-    Phrase sizes = {""};
-    for (int64_t allowed = range.first; range.last && allowed <= range.last; allowed *= 2) {
-        if (size == UNKNOWN || size == allowed)
-            return true;
-        phrase_add(&sizes, " or ", count_text(allowed).text);
-    }
-    return !range.last ||
-           FAIL(error, "--warp-size %d: %s takes %s", (int)size, device->id, sizes.text);
-}
-
-/* In a comparison, an input that one device has no use for is only marked. So are registers on a
-   device with no model, so that one command line works on any machine. */
-static bool check_inputs_apply(const Options *options, const DeviceList *devices, Error *error)
-{
-    for (size_t i = 0; i < devices->count; i++)
-        for (size_t rule = 0; rule <= options->launch_rules.count; rule++) {
-            const Device *device = &devices->items[i];
-            const Launch *launch = rule ? &options->launch_rules.items[rule - 1].request.launch
-                                        : &options->request.launch;
-            unsigned unused = unused_inputs(device, launch) & ~(1U << INPUT_REGS);
-            if (unused && devices->count == 1 && device->id)
-                return FAIL(error, "--%s does not apply to %s; leave it out",
-                            input_option(__builtin_ctz(unused)), device_title(device).text);
-            if (!check_warp_size(device, launch, error))
-                return false;
-        }
-    return true;
-}
-
 static bool any_kernel_matches(const KernelSet *set, const char *text)
 {
     for (size_t i = 0; i < set->kernels.count; i++)

@@ -1,0 +1,144 @@
+"""The checks for users' CI. Figures are those that ptxas recorded for the fixtures."""
+
+import json
+from pathlib import Path
+from typing import Any, Callable
+
+import pytest
+
+from harness import FIXTURES, Argument, run
+
+CUDA = FIXTURES / "cuda"
+CUBIN = CUDA / "cuda13.0-sm_80.cubin"
+
+
+def causes(*arguments: Argument, status: int = 1) -> list[str]:
+    return [found["cause"] for found in run(*arguments, "--json", status=status).json()["findings"]]
+
+
+def ptxas_log(path: Path, *kernels: tuple[str, int, int]) -> Path:
+    """A build log of kernels given as name, registers and spilled bytes."""
+    path.write_text("".join(
+        f"ptxas info    : Compiling entry function '{name}' for 'sm_80'\n"
+        f"ptxas info    : Function properties for {name}\n"
+        f"    {spilled} bytes stack frame, {spilled} bytes spill stores, {spilled} bytes spill loads\n"
+        f"ptxas info    : Used {regs} registers, used 1 barriers, 360 bytes cmem[0]\n"
+        for name, regs, spilled in kernels))
+    return path
+
+
+def test_a_minimum_is_met_or_not_and_says_what_it_assumed() -> None:
+    launch = ("-d", "h100", "-b", "256")
+    assert causes(*launch, "-r", 64, "--min-occupancy", 50, status=0) == []
+    assert causes(*launch, "-r", 65, "--min-occupancy", "50%") == ["below_minimum"]
+    assert "Give --regs" in run(*launch, "--min-occupancy", 50).out
+
+
+def test_rows_at_fault_are_listed_in_every_format() -> None:
+    sweep = ("-d", "h100", "-b", "512,1024", "-r", "128")
+    run(*sweep)
+    [found] = run(*sweep, "--require-launchable", "--json", status=1).json()["findings"]
+    assert (found["row"], found["cause"]) == (1, "cannot_launch")
+    assert "1,024 threads" in run(*sweep, "--require-launchable", status=1).out.split("Check failed")[1]
+    as_csv = run(*sweep, "--min-occupancy", 0, "--csv", status=1)
+    assert len(as_csv.csv()) == 2 and "cannot launch" in as_csv.err
+
+
+def test_spills_are_told_from_a_local_array() -> None:
+    [found] = run(CUBIN, "--no-spills", "--json", status=1).json()["findings"]
+    assert found["symbol"] == "spilling"
+    assert causes(CUBIN, "--no-spills", "-k", "local_array", status=0) == []
+
+
+@pytest.mark.parametrize("arguments, cause, status", [
+    ((CUBIN, "-k", "nothing", "--no-spills"), "no_kernels", 1),
+    ((CUBIN, "-k", "plain", "--min-occupancy", "10"), "block_unknown", 1),
+    ((CUBIN, "-d", "a100,h100", "--require-launchable"), "no_kernels", 1),
+    ((CUBIN, CUDA / "cuda13.0-sm_120.cubin", "-d", "a100", "--require-launchable"), "missing_code", 1),
+    ((CUBIN, CUDA / "absent", "--require-launchable"), "unreadable", 2),
+    ((CUBIN, "--baseline", CUDA / "absent"), "unreadable", 2),
+    ((CUBIN, "--baseline", CUDA / "cuda13.0-sm_120.cubin"), "no_kernels", 1),
+    ((CUDA / "cuda11.8-sm_86.cubin", "-k", "local_array", "--no-spills"), "unknown", 1),
+    ((CUBIN, "-k", "bounded", "-b", "256", "--min-occupancy", "0"), "cannot_launch", 1),
+])
+def test_a_check_never_passes_by_accident(arguments: tuple[Argument, ...], cause: str, status: int) -> None:
+    assert causes(*arguments, status=status) == [cause]
+
+
+@pytest.mark.parametrize("build", [
+    CUBIN, CUDA / "cuda11.8-sm_86.cubin", CUDA / "zstd.fatbin", CUDA / "unlinked.o",
+    FIXTURES / "logs" / "ptxas.log", FIXTURES / "amd" / "libmodules.so", CUDA / "cuda13.0-sm_90a.cubin",
+], ids=lambda path: path.name)
+def test_a_build_equals_itself_and_its_saved_results(build: Path, tmp_path: Path) -> None:
+    saved = tmp_path / "old"
+    saved.write_text(run(build, "--json").out)
+    for old in (build, saved):
+        answer = run(build, "--baseline", old, "--json").json()
+        assert answer["results"] and (answer["changes"], answer["findings"]) == ([], [])
+
+
+def test_the_first_released_format_still_opens() -> None:
+    answer = run(CUBIN, "--baseline", FIXTURES / "baselines" / "schema-1.json", "--json").json()
+    assert (answer["changes"], answer["findings"]) == ([], [])
+
+
+def test_kernels_match_across_build_folders() -> None:
+    answer = run(CUDA / "names-here.fatbin", "--baseline", CUDA / "names-there.fatbin", "--json").json()
+    assert any("anonymous" in row["kernel"] for row in answer["results"]) and answer["changes"] == []
+
+
+@pytest.mark.parametrize("before, after, options, expected", [
+    ([("k", 32, 0)], [("k", 40, 0)], ["-b", "256"], ["occupancy_fell"]),
+    ([("k", 33, 0)], [("k", 40, 0)], [], []),
+    ([("k", 40, 0)], [("k", 32, 0)], [], []),
+    # 72 and 80 registers both fit three blocks of 256, but differ at other sizes.
+    ([("k", 72, 0)], [("k", 80, 0)], ["-b", "256"], []),
+    ([("k", 72, 0)], [("k", 80, 0)], [], ["occupancy_fell"]),
+    ([("k", 32, 8)], [("k", 32, 16)], [], ["spills_grew"]),
+    ([("k", 32, 16)], [("k", 32, 8)], [], []),
+    ([("k", 32, 0), ("k", 64, 0)], [("k", 64, 0), ("k", 32, 0)], [], []),
+    ([("k", 32, 0), ("k", 64, 0)], [("k", 64, 0), ("k", 64, 0)], [], ["occupancy_fell"]),
+    ([("k", 32, 0), ("gone", 32, 0)], [("k", 32, 0), ("new", 255, 0)], [], []),
+])
+@pytest.mark.parametrize("as_json", [False, True])
+def test_regressions(before: list[Any], after: list[Any], options: list[str], expected: list[str],
+                     as_json: bool, tmp_path: Path) -> None:
+    old = ptxas_log(tmp_path / "old", *before)
+    if as_json:
+        old.write_text(run(old, *options, "--json").out)
+    new = ptxas_log(tmp_path / "new", *after)
+    assert causes(new, *options, "--baseline", old, status=int(bool(expected))) == expected
+
+
+def test_text_shows_what_changed(tmp_path: Path) -> None:
+    old = ptxas_log(tmp_path / "old", ("k", 32, 0), ("gone", 32, 0))
+    new = ptxas_log(tmp_path / "new", ("k", 64, 0), ("fresh", 32, 0))
+    text = " ".join(run(new, "-b", 256, "-s", 0, "--baseline", old, status=1).out.split())
+    assert "changed k sm_80 regs 32 → 64, occupancy 100.0% → 50.0%" in text
+    assert "added fresh" in text and "removed gone" in text
+
+
+def test_a_launch_in_the_baseline_must_be_given_again(tmp_path: Path) -> None:
+    saved = tmp_path / "old.json"
+    saved.write_text(run(CUBIN, "-k", "dynamic_only", "-s", "32K", "--json").out)
+    assert causes(CUBIN, "-k", "dynamic_only", "--baseline", saved) == ["launch_missing"]
+
+
+@pytest.mark.parametrize("damage, said", [
+    (lambda text: text[:len(text) // 2], "truncated"),
+    (lambda text: text.replace('"schema": 1', '"schema": 2'), "newer"),
+    (lambda text: '{"a": 1}', "not devinfo's"),
+    (lambda text: text.replace('"regs"', '"other"'), '"regs"'),
+    (lambda text: text.replace('"block": 256', '"block": -1'), '"block"'),
+])
+def test_a_bad_baseline_is_named(damage: Callable[[str], str], said: str, tmp_path: Path) -> None:
+    saved = tmp_path / "old.json"
+    saved.write_text(damage(run(CUBIN, "--json").out))
+    assert said in run(CUBIN, "--baseline", saved, status=2).err
+
+
+def test_a_reformatted_baseline_is_the_same(tmp_path: Path) -> None:
+    saved = tmp_path / "old"
+    text = json.dumps(run(CUBIN, "--json").json(), indent=4, sort_keys=True)
+    saved.write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert run(CUBIN, "--baseline", saved, "--json").json()["changes"] == []

@@ -1,0 +1,101 @@
+"""Options, help, the manual and the completions agree, and the documents' examples run."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import BUILD, FIXTURES, ROOT, environment, need, run
+from standins import h100_machine
+
+MANUAL = (ROOT / "man" / "devinfo.1").read_text()
+COMPLETIONS = ROOT / "completions"
+TABLE = (ROOT / "src" / "cli" / "option_table.c").read_text()
+OPTIONS = set(re.findall(r'^    \{"([a-z-]+)",', TABLE, re.M))
+PATH = f"{BUILD}:{environment()['PATH']}"
+
+
+def shell(program: str, script: str) -> list[str]:
+    return subprocess.run([need(program), "-c", script], env=environment({"PATH": PATH}),
+                          capture_output=True, text=True, check=True).stdout.split()
+
+
+def complete_in_bash(*words: str) -> list[str]:
+    return shell("bash", f"""source {COMPLETIONS}/devinfo.bash; COMP_LINE='{" ".join(words)}'
+        _devinfo devinfo '{words[-1]}' '{words[-2]}'; echo "${{COMPREPLY[@]}}" """)
+
+
+def complete_in_fish(*words: str) -> list[str]:
+    return shell("fish", f"source {COMPLETIONS}/devinfo.fish; complete -C '{' '.join(words)}' | cut -f1")
+
+
+def test_help_fits_a_screen_and_has_every_option() -> None:
+    text = run("--help").out
+    assert set(re.findall(r"--([a-z-]+)", text)) == OPTIONS and len(text.splitlines()) <= 32
+
+
+def test_the_manual_has_every_option_and_field() -> None:
+    items = "\n".join(re.findall(r"^\.It .*", MANUAL, re.M))
+    assert set(re.findall(r"Fl -([a-z-]+)", items)) == OPTIONS
+    fields = {*run("--fields").out.split(), *run("--info", "--fields").out.split()}
+    named = set(re.findall(r"\w+", MANUAL))
+    assert {field for field in fields if field.islower()} <= named
+
+
+def test_completions_have_every_option() -> None:
+    dashed = {f"--{name}" for name in OPTIONS}
+    assert set(complete_in_bash("devinfo", "--")) == dashed
+    assert {word.rstrip("=") for word in complete_in_fish("devinfo", "--")} == dashed
+    offered = shell("zsh", f'_arguments() {{ print -l -- "$@" }}; source {COMPLETIONS}/devinfo.zsh')
+    assert set(re.findall(r"(?:^| )\*?(--[a-z-]+)=?\[", " ".join(offered))) == dashed
+
+
+@pytest.mark.parametrize("words, wanted", [
+    (("-d", "a100,rtx-409"), "a100,rtx-4090"), (("-d", "gfx94"), "gfx942"),
+    (("-o", "block,occ"), "block,occupancy"), (("--info", "-o", "sm_c"), "sm_count"),
+])
+def test_completions_know_devices_and_fields(words: tuple[str, ...], wanted: str) -> None:
+    assert wanted in complete_in_bash("devinfo", *words)
+    assert wanted in complete_in_fish("devinfo", *words)
+
+
+def examples() -> list[tuple[str, str]]:
+    """Each `$ command` in a code block, with the output shown below it."""
+    pages = [path.read_text() for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))]
+    blocks = [block for page in pages for block in re.findall(r"```console\n(.*?)```", page, re.S)]
+    blocks += re.findall(r"^\.Bd -literal.*?\n(.*?)^\.Ed", MANUAL.replace("\\&", ""), re.S | re.M)
+    found = [re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.M) for block in blocks]
+    return sorted({(command, shown.strip("\n")) for each in found for command, shown in each})
+
+
+@pytest.fixture
+def project(tmp_path: Path) -> Path:
+    """The files that the examples name."""
+    folder = tmp_path / "project"
+    (folder / "build").mkdir(parents=True)
+    for name in ("app", "old/app", "build/app"):
+        (folder / name).parent.mkdir(exist_ok=True)
+        shutil.copy(FIXTURES / "cuda" / "zstd.fatbin", folder / name)
+    shutil.copy(FIXTURES / "cuda" / "kernels.cu", folder / "kernel.cu")
+    (folder / "kernel.cl").write_text("kernel void clear(global int *x) { *x = 0; }\n")
+    (folder / "Makefile").write_text(f"all:\n\t@cat {FIXTURES}/logs/ptxas.log\n")
+    (folder / "old.json").write_text(run(folder / "app", "--json").out)
+    return folder
+
+
+@pytest.mark.parametrize("command, shown", examples(), ids=[command for command, _ in examples()])
+def test_example(command: str, shown: str, project: Path, tmp_path: Path) -> None:
+    for program, sign in (("nvcc", ".cu"), ("make", "make "), ("jq", "jq ")):
+        if sign in command:
+            need(program)
+    machine = h100_machine(tmp_path)
+    (project / "node.json").write_text(machine.run("--info", "--json").out)
+    on_cpu = {"OCL_ICD_VENDORS": None} if "opencl:" in command else machine.env
+    done = subprocess.run(["bash", "-o", "pipefail", "-c", command], cwd=project, text=True,
+                          env=environment({**on_cpu, "PATH": PATH}), capture_output=True)
+    assert done.returncode in (0, 1) and "command not found" not in done.stderr, done.stderr
+    # A line of three dots stands for any lines.
+    pattern = re.escape(shown).replace(re.escape("..."), ".*")
+    assert not shown or re.fullmatch(pattern, done.stdout.strip("\n"), re.S), done.stdout

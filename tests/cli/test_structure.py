@@ -1,0 +1,35 @@
+"""Dependencies between the folders run one way."""
+
+import re
+
+import pytest
+
+from harness import ROOT
+
+MAY_INCLUDE = {
+    "src/base": set(),
+    "src/device": {"base"},
+    "src/catalog": {"base", "device"},
+    "src/model": {"base", "device"},
+    "src/kernels": {"base", "device", "catalog", "model"},
+    "backends": {"base", "device", "catalog", "model"},
+    "ui": {"base", "device", "catalog", "model"},
+}
+
+
+def sources(folder: str) -> dict[str, str]:
+    return {str(path): path.read_text() for path in (ROOT / folder).rglob("*.[ch]")}
+
+
+@pytest.mark.parametrize("folder", MAY_INCLUDE)
+def test_a_folder_includes_only_what_lies_below_it(folder: str) -> None:
+    allowed = MAY_INCLUDE[folder] | {folder.removeprefix("src/")}
+    assert sources(folder)
+    for path, text in sources(folder).items():
+        assert set(re.findall(r'#include "([^/"]+)', text)) <= allowed, path
+
+
+@pytest.mark.parametrize("folder", ["src/device", "src/catalog", "src/model", "src/kernels", "backends"])
+def test_only_ui_and_cli_print_and_only_main_exits(folder: str) -> None:
+    for path, text in sources(folder).items():
+        assert not re.search(r"\b(printf|puts|perror|exit|complain)\(|\bstd(out|err)\b[,)]", text), path
