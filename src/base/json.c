@@ -2,30 +2,35 @@
 
 #include "base/text.h"
 
-static bool is_plain(unsigned char byte)
+/* For text without quotes or backslashes. */
+static void write_characters(Writer *out, const char *text, size_t length)
 {
-    return byte >= ' ' && byte < 0x7F && byte != '"' && byte != '\\';
-}
-
-static void write_json_text(Writer *out, const char *text)
-{
-    write_char(out, '"');
-    for (;;) {
-        size_t plain = 0;
-        while (is_plain(text[plain]))
-            plain++;
+    for (const char *end = text + length;;) {
+        size_t plain = text_plain_length(text, end - text);
         write_bytes(out, text, plain);
         text += plain;
-        if (!*text)
-            break;
+        if (text == end)
+            return;
         Character character = text_character(text);
-        if (*text == '"' || *text == '\\')
-            write_char(out, '\\');
         if (character.printable || character.code > 0xFFFF)
             write_bytes(out, text, character.length);
         else
             write_format(out, "\\u%04x", (unsigned)character.code);
         text += character.length;
+    }
+}
+
+static void write_json_text(Writer *out, const char *text)
+{
+    write_char(out, '"');
+    for (;; text++) {
+        size_t length = strcspn(text, "\"\\");
+        write_characters(out, text, length);
+        text += length;
+        if (!*text)
+            break;
+        write_char(out, '\\');
+        write_char(out, *text);
     }
     write_char(out, '"');
 }

@@ -49,10 +49,16 @@ Character text_character(const char *text)
     return (Character){code, length, printable ? width : 1, printable};
 }
 
-/* The bytes at the start that are printable ASCII, which nearly all text is. */
-static size_t plain_length(const char *text, size_t length)
+size_t text_plain_length(const char *text, size_t length)
 {
+    const uint64_t each = 0x0101010101010101;
     size_t plain = 0;
+    /* Eight at a time: a byte below a space borrows into its top bit, and one above ~ carries. */
+    for (uint64_t bytes; length - plain >= sizeof bytes; plain += sizeof bytes) {
+        memcpy(&bytes, text + plain, sizeof bytes);
+        if (((bytes - ' ' * each) | (bytes + each) | bytes) & 0x80 * each)
+            break;
+    }
     while (plain < length && (unsigned char)(text[plain] - ' ') < 0x7F - ' ')
         plain++;
     return plain;
@@ -60,7 +66,7 @@ static size_t plain_length(const char *text, size_t length)
 
 int text_width(const char *text)
 {
-    int width = (int)plain_length(text, SIZE_MAX);
+    int width = (int)text_plain_length(text, strlen(text));
     for (text += width; *text;) {
         Character character = text_character(text);
         width += character.width;
@@ -71,7 +77,7 @@ int text_width(const char *text)
 
 size_t text_fit(const char *text, int width)
 {
-    size_t length = plain_length(text, larger(width, 0));
+    size_t length = text_plain_length(text, strnlen(text, larger(width, 0)));
     for (width -= (int)length; text[length];) {
         Character character = text_character(text + length);
         width -= character.width;
@@ -102,7 +108,7 @@ static char ascii_for(wchar_t code)
 void write_printable(Writer *writer, const char *text, size_t length, bool unicode)
 {
     for (size_t done = 0; done < length;) {
-        size_t plain = plain_length(text + done, length - done);
+        size_t plain = text_plain_length(text + done, length - done);
         write_bytes(writer, text + done, plain);
         done += plain;
         if (done == length)

@@ -16,6 +16,8 @@ typedef struct {
 
 /* The first character of a text that is not empty. */
 Character text_character(const char *text);
+/* The bytes at the start that are printable ASCII, which nearly all text is. */
+size_t text_plain_length(const char *text, size_t length);
 int text_width(const char *text);
 /* The bytes of the longest start of `text` that fits in `width` columns. */
 size_t text_fit(const char *text, int width);

@@ -62,8 +62,12 @@ void writer_free(Writer *writer)
 
 void write_spaces(Writer *writer, int count)
 {
-    for (int i = 0; i < count; i++)
-        write_char(writer, ' ');
+    if (count <= 0)
+        return;
+    if (writer->capacity - writer->length <= (size_t)count)
+        writer_make_room(writer, count);
+    memset(writer->data + writer->length, ' ', count);
+    writer->length += count;
 }
 
 void write_integer(Writer *writer, int64_t number)

@@ -68,12 +68,13 @@ static unsigned assumptions(const Result *result)
 {
     const Kernel *kernel = result->kernel;
     const int64_t *inputs = result->launch.inputs, *given = result->request.launch.inputs;
+    Range regs = input_range(result->device, &result->launch, INPUT_REGS);
     bool unlinked = kernel && kernel->unlinked;
     bool barriers_count = result->occupancy.usage[RESOURCE_BARRIERS].per_sm != UNKNOWN &&
                           input_applies(result->device, INPUT_BARRIERS);
     bool assumed[ASSUMED_COUNT] = {
         [ASSUMED_REGS] = (inputs[INPUT_REGS] == UNKNOWN || unlinked) &&
-                         given[INPUT_REGS] == UNKNOWN && input_applies(result->device, INPUT_REGS),
+                         given[INPUT_REGS] == UNKNOWN && regs.last > regs.first,
         [ASSUMED_BLOCK] = result->block_source == BLOCK_BEST,
         [ASSUMED_DYNAMIC_SMEM] =
             kernel && kernel->dynamic_smem == UNKNOWN && given[INPUT_SMEM] == UNKNOWN,

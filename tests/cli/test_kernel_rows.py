@@ -31,7 +31,7 @@ def test_smem_adds_regs_replace_and_a_rule_overrides() -> None:
 
 def test_the_opt_in_goes_by_the_sum() -> None:
     assert result(CUBIN, "-k", "static_4096", "-s", "48K")["needs_opt_in"]
-    assert "SharedMemorySize, 49152)" in run(CUBIN, "-k", "static_4096", "-s", "48K").out
+    assert "SharedMemorySize, 49152)" in " ".join(run(CUBIN, "-k", "static_4096", "-s", "48K").out.split())
 
 
 def test_unknown_dynamic_memory_makes_an_upper_bound() -> None:

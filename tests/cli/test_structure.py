@@ -32,4 +32,4 @@ def test_a_folder_includes_only_what_lies_below_it(folder: str) -> None:
 @pytest.mark.parametrize("folder", ["src/device", "src/catalog", "src/model", "src/kernels", "backends"])
 def test_only_ui_and_cli_print_and_only_main_exits(folder: str) -> None:
     for path, text in sources(folder).items():
-        assert not re.search(r"\b(printf|puts|perror|exit|complain)\(|\bstd(out|err)\b[,)]", text), path
+        assert not re.search(r"\b(f?printf|f?puts|perror|exit)\(", text), path

@@ -80,7 +80,9 @@ static Phrase smem_code(const Result *result, const Change *change)
         return phrase_format("fewer num_stages, or smaller tiles");
     bool cuda = result->device->family == FAMILY_NVIDIA && !is_opencl_only(result->device);
     if (!cuda)
-        return phrase_format("smaller __local arrays or arguments");
+        return phrase_format(result->device->family == FAMILY_AMD
+                                 ? "less __shared__ or __local memory"
+                                 : "smaller __local arrays or arguments");
     if (bytes < 0)
         return phrase_format("smaller __shared__ arrays");
     return phrase_format("<<<grid, block, %d>>>%s", bytes,
@@ -123,7 +125,9 @@ Phrase room_phrase(const Result *result, const Advice *advice)
 {
     const Device *device = result->device;
     Phrase phrase = {""};
-    if (advice->room_regs != UNKNOWN)
+    if (advice->room_regs == device->max_regs_per_thread && advice->room_regs != UNKNOWN)
+        phrase = phrase_format("any number of %ss", result_words(result).reg);
+    else if (advice->room_regs != UNKNOWN)
         phrase_add(&phrase, "; ", input_amount(result, INPUT_REGS, advice->room_regs).text);
     if (advice->room_smem == UNKNOWN)
         return phrase;

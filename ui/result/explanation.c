@@ -9,14 +9,17 @@ static void print_gauge(Page *page, const Result *result)
 {
     const Occupancy *occupancy = &result->occupancy;
     Phrase counts = residency_phrase(result);
+    int indent = text_width("Occupancy  ");
     page_print(page, TONE_STRONG, "Occupancy  %s%s%s  ", is_upper_bound(result) ? "at most " : "",
                occupancy->basis == BASIS_ESTIMATE ? "about " : "",
                percent_text(occupancy->percent).text);
     int room = (int)smaller(page->width, PROSE_WIDTH) - page->column - 2 - text_width(counts.text);
-    print_bar(page, occupancy->percent, (int)smaller(larger(room, 8), BAR_WIDTH));
-    page_move(page, page->column + 2);
-    page_line(page, TONE_PLAIN, "%s", counts.text);
-    print_phrase(page, text_width("Occupancy  "), TONE_PLAIN, waves_per_simd_phrase(result));
+    bool beside = room >= BAR_WIDTH / 2;
+    print_bar(page, occupancy->percent, beside ? (int)smaller(room, BAR_WIDTH) : BAR_WIDTH);
+    if (!beside)
+        page_newline(page);
+    print_phrase(page, beside ? page->column + 2 : indent, TONE_PLAIN, counts);
+    print_phrase(page, indent, TONE_PLAIN, waves_per_simd_phrase(result));
 }
 
 void print_fit(Page *page, const Result *result)

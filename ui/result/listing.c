@@ -7,7 +7,12 @@
 #include "ui/result/tally.h"
 #include "ui/result/views.h"
 
-enum { NARROWEST_NAME = 16, BAR_WIDTH = 10 };
+enum { NARROWEST_NAME = 16, BAR_WIDTH = 10, REMEMBERED_NAMES = 8191 };
+
+/* A kernel's builds for each architecture share one name, which may be kilobytes long. */
+typedef struct {
+    const char *name, *shortened;
+} ShortName;
 
 typedef struct {
     int width;
@@ -30,6 +35,8 @@ typedef struct {
     Row *rows;
     Writer cells; /* each row's texts, each with its NUL */
     Writer name, short_name;
+    ShortName *remembered;
+    Arena arena;
     int name_width, gap;
     bool has_bars;
 } Listing;
@@ -132,15 +139,25 @@ static void print_headings(Page *page, const Listing *listing)
     page_newline(page);
 }
 
+static const char *short_name(Listing *listing, const Row *row)
+{
+    const char *name = row_name(listing, row);
+    ShortName *known = &listing->remembered[(uintptr_t)name % REMEMBERED_NAMES];
+    if (!row->kernel || known->name != name) {
+        listing->short_name.length = 0;
+        write_short_name(&listing->short_name, name, listing->name_width);
+        *known =
+            (ShortName){name, arena_string(&listing->arena, writer_text(&listing->short_name))};
+    }
+    return known->shortened;
+}
+
 /* Gives the next row's texts. */
 static const char *print_row(Page *page, Listing *listing, const Row *row, const char *text)
 {
     int end = listing->name_width;
-    if (end) {
-        listing->short_name.length = 0;
-        write_short_name(&listing->short_name, row_name(listing, row), end);
-        page_text(page, TONE_PLAIN, writer_text(&listing->short_name));
-    }
+    if (end)
+        page_text(page, TONE_PLAIN, short_name(listing, row));
     for (Cell cell = 0; cell < CELL_COUNT; cell++) {
         if (listing->left_out[cell])
             continue;
@@ -196,9 +213,15 @@ static void print_title(Page *page, const Listing *listing, const Tally *tally, 
         unsigned in_columns = 0;
         for (int input = 0; input < AXIS_COUNT; input++)
             in_columns |= (unsigned)(listing->columns[input_cells[input]].width > 0) << input;
-        Result given = *first;
-        launch_override(&given.launch, &first->request.launch);
-        print_phrase(page, 0, TONE_PLAIN, capitalized_phrase(launch_summary(&given, in_columns)));
+        /* Several devices share only what was asked, and the first one's words. */
+        Result shown = *first;
+        if (tally->devices.count > 1) {
+            launch_override(&shown.launch, &first->request.launch);
+            in_columns |= (first->request.launch.inputs[INPUT_WARP_SIZE] == UNKNOWN)
+                          << INPUT_WARP_SIZE;
+            shown.occupancy.warp_size = first->request.launch.inputs[INPUT_WARP_SIZE];
+        }
+        print_phrase(page, 0, TONE_PLAIN, capitalized_phrase(launch_summary(&shown, in_columns)));
     }
     page_newline(page);
 }
@@ -208,6 +231,7 @@ void print_listing(Page *page, const Plan *plan, bool own_architectures)
     Listing listing = {.plan = plan,
                        .of_kernels = plan->subjects.items->kernel != NULL,
                        .rows = allocate(plan->row_count, sizeof *listing.rows),
+                       .remembered = allocate(REMEMBERED_NAMES, sizeof *listing.remembered),
                        .cells = writer_to_memory(),
                        .name = writer_to_memory(),
                        .short_name = writer_to_memory()};
@@ -228,5 +252,7 @@ void print_listing(Page *page, const Plan *plan, bool own_architectures)
     writer_free(&listing.cells);
     writer_free(&listing.name);
     writer_free(&listing.short_name);
+    arena_free(&listing.arena);
+    free(listing.remembered);
     free(listing.rows);
 }

@@ -140,7 +140,7 @@ Label resource_label(const Result *result, Resource resource)
     case RESOURCE_WARPS:
         return label_format("%ss", capitalized(words.warp).text);
     case RESOURCE_BLOCKS:
-        return label_format("%s slots", capitalized(words.block).text);
+        return label_format(text_equal(words.block, "block") ? "Block slots" : "Group slots");
     case RESOURCE_BLOCK_SIZE:
         return label_format("%s size", capitalized(words.block).text);
     case RESOURCE_REGISTERS:

@@ -17,6 +17,33 @@ static Phrase too_many_registers(const Result *result)
     return phrase;
 }
 
+static Phrase no_room(const Result *result)
+{
+    const Occupancy *occupancy = &result->occupancy;
+    const Refusal *refusal = &occupancy->refusal;
+    Words words = result_words(result);
+    Phrase resource = limiters_phrase(result, 1U << refusal->which);
+    if (refusal->which != RESOURCE_REGISTERS && refusal->which != RESOURCE_SGPRS)
+        return phrase_format("not even one %s finds room in the %s of one %s", words.block,
+                             resource.text, words.sm);
+    int64_t warps = occupancy->warps_per_block;
+    return phrase_format(
+        "the %s puts %s on one %s, whose %s hold %d", words.block,
+        counted(divide_up(warps, occupancy->partitions), words.warp).text, words.partition,
+        resource.text, (int)(refusal->allowed / occupancy->partitions / (refusal->asked / warps)));
+}
+
+static Phrase out_of_range(const Result *result)
+{
+    const Refusal *refusal = &result->occupancy.refusal;
+    bool may_be_total = refusal->which == INPUT_REGS && input_applies(result->device, INPUT_AGPRS);
+    return phrase_format(
+        "this device takes at most %s, not %s%s",
+        input_amount(result, refusal->which, refusal->allowed).text,
+        count_text(refusal->asked).text,
+        may_be_total ? "; if that is a compiler's total, give the AGPRs in it with --agprs" : "");
+}
+
 static Phrase too_much_smem(const Result *result)
 {
     const Refusal *refusal = &result->occupancy.refusal;
@@ -50,16 +77,13 @@ Phrase refusal_reason(const Result *result)
                              shape_text(result->launch.required_block).text,
                              shape_text(result->launch.block).text);
     case REFUSAL_INPUT:
-        return phrase_format("this device takes at most %s, not %s",
-                             input_amount(result, refusal->which, refusal->allowed).text,
-                             asked.text);
+        return out_of_range(result);
     case REFUSAL_REGISTERS_PER_BLOCK:
         return too_many_registers(result);
     case REFUSAL_SHARED_MEMORY:
         return too_much_smem(result);
     case REFUSAL_NO_ROOM:
-        return phrase_format("not even one %s finds room in the %s of one %s", words.block,
-                             limiters_phrase(result, 1U << refusal->which).text, words.sm);
+        return no_room(result);
     case REFUSAL_GRID_CLUSTERS:
         return phrase_format("a grid of %s blocks is not a whole number of clusters of %s",
                              asked.text, allowed.text);

@@ -23,6 +23,8 @@ Phrase assumption_remark(const Result *result, Assumption assumption)
         if (result->kernel && result->kernel->unlinked)
             return phrase_format("Unlinked code: the device linker may raise its registers, "
                                  "barriers and shared memory. Read the linked binary to be sure.");
+        if (result->device->family == FAMILY_INTEL)
+            return phrase_format("128 GRFs are assumed; --regs 256 is the large mode.");
         return phrase_format("The %ss are taken to set no limit. Give --regs%s.", words.reg,
                              result->kernel ? "" : ", or a binary or build log");
     case ASSUMED_BLOCK:
@@ -57,6 +59,9 @@ Phrase basis_remark(const Result *result)
                                  : "devinfo has no model of this device, so only its limits are "
                                    "checked. --measure counts the work-groups that run at once.");
     case BASIS_ESTIMATE:
+        if (device->family == FAMILY_AMD)
+            return phrase_format("This is an estimate: %s stands for its smallest member.",
+                                 device->arch);
         return phrase_format("This is an estimate: the rules for %s are not confirmed.",
                              device->arch);
     case BASIS_MODELLED:
@@ -132,6 +137,22 @@ static void add_rounding(Remarks *remarks, const Result *result, Resource resour
                                (int)(usage->per_sm / usage->per_block)));
 }
 
+/* AMD's users count registers for each lane, and the table counts them for all lanes. */
+static void add_amd_registers(Remarks *remarks, const Result *result)
+{
+    const Occupancy *occupancy = &result->occupancy;
+    const Usage *usage = &occupancy->usage[RESOURCE_REGISTERS];
+    if (result->device->family != FAMILY_AMD || usage->blocks == UNKNOWN)
+        return;
+    add(remarks,
+        phrase_format("Each wave is given %d of its SIMD's %d VGPRs per lane.%s",
+                      (int)(usage->per_block / occupancy->warps_per_block / occupancy->warp_size),
+                      (int)(usage->per_sm / occupancy->partitions / occupancy->warp_size),
+                      result->launch.reserved_regs ? " That is more than it uses: raise or drop "
+                                                     "the maximum in its amdgpu_waves_per_eu."
+                                                   : ""));
+}
+
 static void add_clusters(Remarks *remarks, const Result *result)
 {
     if (result->launch.inputs[INPUT_CLUSTER] > PORTABLE_CLUSTER)
@@ -159,10 +180,11 @@ Remarks result_remarks(const Result *result)
                                         "takes a larger carve-out here and holds %d.",
                                         counted(occupancy->blocks_per_sm, "block").text,
                                         (int)occupancy->expected_blocks_per_sm));
-        if (result->launch.reserved_regs)
-            add(&remarks, phrase_format("The compiler gives each wave %d VGPRs, more than it uses, "
-                                        "as amdgpu_waves_per_eu makes it do.",
-                                        (int)result->launch.reserved_regs));
+        if (result->device->family == FAMILY_INTEL &&
+            result->launch.inputs[INPUT_WARP_SIZE] == UNKNOWN)
+            add(&remarks,
+                phrase_format("The compiler chooses the SIMD width. Give it with --warp-size."));
+        add_amd_registers(&remarks, result);
         add_rounding(&remarks, result, RESOURCE_REGISTERS);
         add_rounding(&remarks, result, RESOURCE_SGPRS);
         for (Assumption assumption = 0; assumption < ASSUMED_COUNT; assumption++)

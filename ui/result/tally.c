@@ -106,6 +106,11 @@ static void print_device_remarks(Page *page, const Tally *tally)
         print_remark(page, "Registers were held fixed; a real kernel's count differs between "
                            "architectures. Compare warps per SM, as equal work is another "
                            "percentage on another GPU.");
+    bool on_wgps = false;
+    for (size_t i = 0; i < tally->devices.count; i++)
+        on_wgps |= text_equal(result_words(&devices[i]).sm, "WGP");
+    if (on_wgps && !devices->kernel)
+        print_remark(page, "On RDNA, warps and blocks are counted per WGP, a pair of CUs.");
     for (size_t i = 0; i < tally->devices.count; i++) {
         print_remark(page, unused_remark(devices[i].device, devices[i].unused).text);
         Phrase basis = basis_remark(&devices[i]);
