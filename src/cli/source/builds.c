@@ -60,9 +60,11 @@ void build_note(const Source *source, Build *build, const char *format, ...)
     va_end(arguments);
 }
 
-/* The user has never seen the workspace, so its paths become the ones that they stand for. */
+/* NVIDIA's <kernel> and the workspace's paths become the names that the user knows. */
 static const char *with_own_paths(const Source *source, const char *line, Arena *arena)
 {
+    if (text_starts_with(line, "<kernel>:"))
+        return arena_format(arena, "%s%s", source->path, strchr(line, ':'));
     const char *found = strstr(line, source->workspace.path);
     if (!found)
         return line;

@@ -20,13 +20,19 @@ static void write_options(Writer *out, const Source *source, const Build *build)
     write_char(out, '\0');
 }
 
-/* The first line gives the file's name to the compiler's messages. */
-static void write_source(Writer *out, Source *source)
+static void write_line_directive(Writer *out, const char *path)
 {
     write_text(out, "#line 1 \"");
-    for (const unsigned char *at = (const unsigned char *)source->path; *at; at++)
+    for (const unsigned char *at = (const unsigned char *)path; *at; at++)
         write_format(out, *at < ' ' || strchr("\"\\?", *at) ? "\\%03o" : "%c", *at);
     write_text(out, "\"\n");
+}
+
+static void write_source(Writer *out, Source *source, Family family)
+{
+    /* This names the file in a compiler's messages. NVIDIA's would only count it as a line. */
+    if (family != FAMILY_NVIDIA)
+        write_line_directive(out, source->path);
     size_t mark = text_starts_with(writer_text(&source->text), "\xEF\xBB\xBF") ? 3 : 0;
     write_bytes(out, source->text.data + mark, source->text.length - mark);
 }
@@ -38,13 +44,20 @@ static void start(Source *source, Build *build)
     Writer payload = writer_to_memory();
     write_bytes(&payload, &order, sizeof order);
     write_options(&payload, source, build);
-    write_source(&payload, source);
+    write_source(&payload, source, family);
     request_start(&build->request,
                   &(RequestSpec){TASK_BUILD, BACKEND_OPENCL, payload.data, payload.length,
                                  build_timeout_ms(source)},
                   build->device);
     build->running = build->asks_driver = true;
     writer_free(&payload);
+}
+
+/* On a CPU, PoCL gives every kernel one figure: 1,024 in version 3.1, and 0 in later ones. */
+static bool invents_private_memory(const Device *device)
+{
+    return device->type == DEVICE_CPU && device->opencl_platform &&
+           text_starts_with(device->opencl_platform, "Portable Computing Language");
 }
 
 static Kernel kernel_from_queries(const Device *device, BuiltKernel built)
@@ -54,7 +67,7 @@ static Kernel kernel_from_queries(const Device *device, BuiltKernel built)
     kernel.warp_size = built.simd_width;
     kernel.static_smem = built.local_memory;
     kernel.dynamic_smem = built.has_local_argument == ANSWER_NO ? 0 : UNKNOWN;
-    kernel.local_bytes = built.private_memory;
+    kernel.local_bytes = invents_private_memory(device) ? UNKNOWN : built.private_memory;
     kernel.spill_bytes = built.spill_bytes;
     if (built.spill_bytes != UNKNOWN)
         kernel.spills = built.spill_bytes ? ANSWER_YES : ANSWER_NO;
