@@ -50,7 +50,8 @@ def test_a_piped_windows_log_reads_as_the_clean_one(encoding: str) -> None:
     lines = (LOGS / "ptxas.log").read_text().splitlines()
     text = "".join(f"1>  {line}\r\n" for line in lines) + "1>Génération réussie\r\n"
     fields = ("--csv", "-o", "symbol,image,regs,smem,spill_bytes,occupancy")
-    assert run("-", *fields, stdin=text.encode(encoding)).out == run(LOGS / "ptxas.log", *fields).out
+    clean = run(LOGS / "ptxas.log", *fields).out
+    assert run("-", *fields, stdin=text.encode(encoding)).out == clean
 
 
 def test_what_a_log_cannot_tell_is_assumed() -> None:

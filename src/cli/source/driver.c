@@ -94,6 +94,9 @@ static void add_kernel(Source *source, Build *build, Bytes part, const KernelSet
     } else if (exact) {
         kernel.regs = exact->regs;
         kernel.barriers = exact->barriers;
+        /* The driver says 1 byte of a kernel that has none. */
+        if (built.has_local_argument == ANSWER_NO)
+            kernel.static_smem = exact->static_smem;
         kernel.local_bytes = exact->local_bytes;
         kernel.spills = exact->spills;
         kernel.spill_bytes = exact->spill_bytes;
@@ -108,7 +111,8 @@ static void add_kernel(Source *source, Build *build, Bytes part, const KernelSet
 }
 
 /* NVIDIA's driver keeps the first bytes of local memory from a kernel, and counts them as its own.
-   They take room all the same, so they stay in the total. */
+   They take room all the same: an H100 holds 6 groups that declare 37,884 bytes, and 5 that declare
+   37,888. So they move to the dynamic part, unless arguments leave that unknown. */
 static void split_local_memory(Source *source, Build *build, const char *ptx)
 {
     enum { LARGEST_ALIGNMENT = 128 };
@@ -122,14 +126,15 @@ static void split_local_memory(Source *source, Build *build, const char *ptx)
         int64_t kept = kernel ? kernel->static_smem - entry.shared_bytes : 0;
         if (kept <= 0 || kept > LARGEST_ALIGNMENT)
             continue;
-        kernel->static_smem = entry.shared_bytes;
-        if (kernel->dynamic_smem != UNKNOWN)
+        if (kernel->dynamic_smem != UNKNOWN) {
+            kernel->static_smem = entry.shared_bytes;
             kernel->dynamic_smem = kept;
+        }
         any = true;
     }
     if (any)
         build_note(source, build,
-                   "NVIDIA's driver adds a few bytes of local memory to what each kernel declares");
+                   "the local memory shown includes a few bytes that NVIDIA's driver adds");
 }
 
 /* Walks the answer: `for (Bytes rest = answer, body; next_part(&rest, PART_LOG, &body);)`. */
