@@ -21,7 +21,8 @@ typedef bool Handler(const Job *job, Error *error);
 typedef struct {
     const char *name; /* as --backend and ids spell it */
     unsigned bit;
-    /* Lists its drivers in the order of their devices' indexes, and loads none of them. */
+    /* Lists its drivers in the order of their devices' indexes, and loads none of them. One that
+       cannot even be tried comes with its cause. */
     void (*find_drivers)(DriverList *drivers, Arena *arena);
     Handler *handlers[TASK_COUNT]; /* NULL for a task that it cannot do */
 } Backend;

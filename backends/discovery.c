@@ -102,6 +102,10 @@ void discovery_ask(Discovery *discovery, const char *prefix)
         Probe *probe = &discovery->probes.items[i];
         if (driver->state != DRIVER_UNASKED || !driver_matches(driver, prefix))
             continue;
+        if (driver->cause) {
+            driver->state = DRIVER_FAILED;
+            continue;
+        }
         RequestSpec spec = {TASK_PROBE, driver->backend, driver->companion,
                             driver->companion ? strlen(driver->companion) : 0,
                             discovery->timeout_ms};

@@ -63,6 +63,13 @@ static void check_driver(Checkup *checkup, const Driver *driver, const Host *hos
     } else if (driver->state == DRIVER_FAILED || (driver->fix && (cuda || gpu_missing))) {
         diagnosis.health = HEALTH_FAULT;
     }
+    if (driver->has_stray_bytes && diagnosis.health == HEALTH_OK) {
+        diagnosis.health = HEALTH_FAULT;
+        diagnosis.result = arena_format(
+            arena, "%s; but other programs miss it, as its .icd file has stray characters",
+            diagnosis.result);
+        diagnosis.fix = "save the file with no spaces, carriage return or byte-order mark";
+    }
     if (driver->chatter) {
         diagnosis.health = larger(diagnosis.health, HEALTH_NOTE);
         diagnosis.result = arena_format(arena, "%s; it printed \"%s\" to standard output",

@@ -71,8 +71,8 @@ static void add_file(DriverList *drivers, const char *path, Arena *arena)
     while (length && strchr(" \t", line[length - 1]))
         length--;
     Driver driver = {.library = arena_copy(arena, line, length), .source = path};
+    driver.has_stray_bytes = length && (line != text || (line[length] && line[length] != '\n'));
     if (!length) {
-        driver.state = DRIVER_FAILED;
         driver.cause =
             arena_format(arena, "%s: %s", path, problem ? problem : "it names no library");
         driver.fix = "reinstall the driver, or remove that file";

@@ -18,6 +18,8 @@ typedef struct {
     const char *library;   /* what is loaded */
     const char *source;    /* the file or variable that named the library, or NULL */
     const char *companion; /* another ICD to load first, to see whether the two clash; or NULL */
+    bool
+        has_stray_bytes; /* its source has spaces or marks that loaders take for part of the name */
     DriverState state;
     const char *cause, *fix; /* why it is empty or failed, and what to do; else NULL */
     const char *chatter;     /* the first line that it printed to standard output, or NULL */

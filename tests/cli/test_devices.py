@@ -16,8 +16,8 @@ from standins import (H100, H100_UUID, Fails, Machine, clinfo_sections, h100_cud
                       khronos, opencl_gpu, recorded_opencl)
 
 CUDA_HEADER = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "include", "cuda.h")
-INSTALLED = {name: os.environ.get(name)
-             for name in ("OCL_ICD_VENDORS", "CUDA_VISIBLE_DEVICES", "LD_LIBRARY_PATH")}
+INSTALLED = {name: os.environ.get(name) for name in (
+    "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "CUDA_VISIBLE_DEVICES", "LD_LIBRARY_PATH")}
 CHANGING = ("CL_DEVICE_PROFILING_TIMER_OFFSET_AMD", "CL_DEVICE_CORE_TEMPERATURE_ALTERA")
 LIMITS = dict(
     name="NVIDIA H100 80GB HBM3", vendor="NVIDIA", type="gpu", arch="sm_90", sm_count=132,
@@ -87,7 +87,8 @@ def test_live_values_win_over_the_table(tmp_path: Path) -> None:
 def test_every_recorded_attribute_is_shown(tmp_path: Path) -> None:
     [device] = h100_machine(tmp_path).devices("-d", "cuda:0", "--all")
     with open(H100 / "cuda-attributes.csv") as file:
-        assert list(device["properties"].values()) == [int(r["value"]) for r in csv.DictReader(file)]
+        assert list(device["properties"].values()) == [int(r["value"])
+                                                       for r in csv.DictReader(file)]
 
 
 def test_attribute_names_are_those_of_cuda_h(tmp_path: Path) -> None:
@@ -96,7 +97,8 @@ def test_attribute_names_are_those_of_cuda_h(tmp_path: Path) -> None:
     header = {name: int(number) for name, number
               in re.findall(r"(CU_DEVICE_ATTRIBUTE_\w+)\s*=\s*(\d+)", CUDA_HEADER.read_text())}
     machine = Machine(tmp_path)
-    machine.cuda([h100_cuda({number: number for number in range(1, 148) if number not in (75, 76)})])
+    machine.cuda(
+        [h100_cuda({number: number for number in range(1, 148) if number not in (75, 76)})])
     shown = machine.devices("--all")[0]["properties"]
     shared = [name for name in shown if name in header and "CAPABILITY" not in name]
     assert len(shared) > 120 and all(shown[name] == header[name] for name in shared)
@@ -107,7 +109,8 @@ def test_cuda_declarations_match_cuda_h(tmp_path: Path) -> None:
         pytest.skip("the CUDA toolkit is not installed")
     ours = (harness.ROOT / "backends/cuda/cuda.h").read_text()
     functions = re.findall(r"CudaResult \(\*(\w+)\)(\(.*\));", ours)
-    errors = re.findall(r"(CUDA_ERROR_\w+) = (\d+)", (harness.ROOT / "backends/cuda/probe.c").read_text())
+    errors = re.findall(r"(CUDA_ERROR_\w+) = (\d+)",
+                        (harness.ROOT / "backends/cuda/probe.c").read_text())
     source = "#include <cuda.h>\ntypedef CUresult CudaResult; typedef CUdevice CudaDevice;\n"
     for name, arguments in functions:
         arguments = arguments.replace("int attribute", "CUdevice_attribute")
@@ -115,14 +118,22 @@ def test_cuda_declarations_match_cuda_h(tmp_path: Path) -> None:
     source += "".join(f'_Static_assert({name} == {number}, "");\n' for name, number in errors)
     source += '_Static_assert(sizeof(CUresult) == 4 && sizeof(CUdevice) == 4, "");\n'
     assert len(functions) >= 8 and errors
-    subprocess.run([harness.need("cc"), "-fsyntax-only", "-Werror", f"-I{CUDA_HEADER.parent}", "-xc", "-"],
-                   input=source.encode(), check=True)
+    subprocess.run([harness.need("cc"),
+                    "-fsyntax-only",
+                    "-Werror",
+                    f"-I{CUDA_HEADER.parent}",
+                    "-xc",
+                    "-"],
+                   input=source.encode(),
+                   check=True)
 
 
 @pytest.mark.parametrize("label, device", [("NV/0", "opencl:nvidia"), ("POCL/0", "opencl:pocl")])
 def test_every_recorded_clinfo_value_is_shown(tmp_path: Path, label: str, device: str) -> None:
     [found] = h100_machine(tmp_path).devices("-d", device, "--all")
-    assert_equals_clinfo(found["properties"], clinfo_sections((H100 / "clinfo-raw.txt").read_text())[label])
+    assert_equals_clinfo(
+        found["properties"], clinfo_sections(
+            (H100 / "clinfo-raw.txt").read_text())[label])
 
 
 def test_installed_drivers_equal_clinfo() -> None:
@@ -132,8 +143,11 @@ def test_installed_drivers_equal_clinfo() -> None:
     ours = harness.run("--all", "--json", "--backend", "opencl", env=INSTALLED).json()["devices"]
     assert len(ours) == len(sections)
     for section in sections:
-        same = [device["properties"] for device in ours if all(
-            device["properties"].get(key) == section.get(key) for key in ("CL_DEVICE_NAME", "CL_DEVICE_UUID_KHR"))]
+        same = [
+            device["properties"] for device in ours if all(
+                device["properties"].get(key) == section.get(key) for key in (
+                    "CL_DEVICE_NAME",
+                    "CL_DEVICE_UUID_KHR"))]
         assert_equals_clinfo(same[0], section)
 
 
@@ -157,7 +171,14 @@ def test_pocl_gets_an_honest_answer() -> None:
     fits = harness.result("-d", "opencl:pocl:0", "-b", 256, env=INSTALLED)
     assert (cpu["type"], fits["occupancy"]) == ("cpu", None)
     assert fits["launchable"] and fits["max_resident_blocks"] == cpu["sm_count"]
-    harness.run("-d", "opencl:pocl:0", "-b", cpu["max_threads_per_block"] + 1, env=INSTALLED, status=1)
+    harness.run(
+        "-d",
+        "opencl:pocl:0",
+        "-b",
+        cpu["max_threads_per_block"] +
+        1,
+        env=INSTALLED,
+        status=1)
 
 
 def test_every_core_property_of_the_khronos_header_is_asked_for(tmp_path: Path) -> None:
@@ -172,7 +193,8 @@ def test_every_core_property_of_the_khronos_header_is_asked_for(tmp_path: Path) 
 
 def test_extension_numbers_are_those_of_the_khronos_header() -> None:
     table = (harness.ROOT / "src/device/opencl_readings.c").read_text()
-    rows = [(name, code) for name, code in re.findall(r'\{"(CL_\w+)", (0x\w+)', table) if name in khronos()]
+    rows = [(name, code) for name, code in re.findall(
+        r'\{"(CL_\w+)", (0x\w+)', table) if name in khronos()]
     assert len(rows) > 60 and all(khronos()[name] == int(code, 16) for name, code in rows)
 
 
@@ -366,6 +388,7 @@ def test_catalog_lists_what_d_takes() -> None:
     ids = [device["id"] for device in devices]
     assert [row["id"] for row in harness.run("--catalog", "--csv").csv()] == ids
     assert harness.run("--info", "-n", "-o", "id", "-d", ",".join(ids)).out.split() == ids
-    assert [line.split()[0] for line in harness.run("--catalog").out.splitlines()[1:len(ids) + 1]] == ids
+    assert [line.split()[0] for line in harness.run(
+        "--catalog").out.splitlines()[1:len(ids) + 1]] == ids
     assert all(device["source"] for device in devices if device["origin"] == "product")
     assert harness.run("--catalog", "-d", "h100", "-n", "-o", "sm_count").out == "132\n"

@@ -60,7 +60,11 @@ def findings(machine: Machine, **options: Any) -> dict[str, dict[str, Any]]:
     (dict(NAME=Fails(-5)), {}, "nonsense"),
     (dict(MAX_WORK_GROUP_SIZE=0), {}, "nonsense"),
 ])
-def test_a_broken_icd_costs_only_its_own(tmp_path: Path, device: Any, driver: Any, cause: str) -> None:
+def test_a_broken_icd_costs_only_its_own(
+        tmp_path: Path,
+        device: Any,
+        driver: Any,
+        cause: str) -> None:
     timeout = 3 if "no answer" in cause else 60
     run = three_icds(tmp_path, device, **driver).run("--list", "--json", "--timeout", timeout)
     assert [(found["id"], found["index"]) for found in run.json()["devices"]] == [
@@ -148,7 +152,8 @@ def test_the_loaders_variables(tmp_path: Path) -> None:
 
 
 def test_the_khronos_loader_isolates_too(tmp_path: Path) -> None:
-    loaders = sorted(TOOLKIT.glob("lib*/libOpenCL.so.1")) or pytest.skip("no CUDA toolkit has the Khronos loader")
+    loaders = sorted(TOOLKIT.glob("lib*/libOpenCL.so.1")
+                     ) or pytest.skip("no CUDA toolkit has the Khronos loader")
     machine = three_icds(tmp_path, start=Fault("crash"))
     (machine.folder / "libOpenCL.so.1").symlink_to(loaders[0])
     assert [device["id"] for device in machine.devices()] == ["opencl:a:0", "opencl:c:0"]
@@ -156,7 +161,8 @@ def test_the_khronos_loader_isolates_too(tmp_path: Path) -> None:
 
 def test_doctor_finds_working_drivers_sound(tmp_path: Path) -> None:
     found = findings(h100_machine(tmp_path))
-    assert [found[name]["status"] for name in ("cuda", "opencl:nvidia", "opencl:pocl")] == ["ok"] * 3
+    assert [found[name]["status"]
+            for name in ("cuda", "opencl:nvidia", "opencl:pocl")] == ["ok"] * 3
     assert "pocl.icd" in found["opencl:pocl"]["tried"] and "H100" in found["cuda"]["result"]
 
 
@@ -216,6 +222,13 @@ def test_doctor_knows_a_bad_icd_file(tmp_path: Path, content: str, result: str) 
     (machine.vendors / "bad.icd").write_text(content)
     icd = findings(machine)["opencl:bad"]
     assert icd["status"] == "fault" and result in icd["result"] and "bad.icd" in icd["tried"]
+
+
+def test_doctor_knows_an_icd_file_that_loaders_misread(tmp_path: Path) -> None:
+    machine = Machine(tmp_path)
+    library = machine.icd("a", [opencl_gpu()])
+    (machine.vendors / "a.icd").write_bytes(f"{library}\r\n".encode())
+    assert "carriage return" in findings(machine)["opencl:a"]["fix"]
 
 
 def test_doctor_knows_a_library_without_its_icd_file(tmp_path: Path) -> None:

@@ -1,6 +1,7 @@
 """A saved machine gives the same answers anywhere, in this version and every later one."""
 
 import json
+import random
 from pathlib import Path
 from typing import Any, Callable
 
@@ -9,7 +10,7 @@ import pytest
 import harness
 from standins import Fails, Machine, h100_machine, opencl_gpu
 
-# Saved on a real H100 by the first release, with the UUID replaced. It must load for ever.
+# The recorded H100 machine as the first release saved it. It must load for ever.
 RELEASED = harness.FIXTURES / "snapshots" / "h100-schema-1.json"
 SWEEP = "-b 32..1024:96 -r 16..255:31 -s 0..227K:19K -n -o blocks_per_sm,limiters,basis".split()
 
@@ -28,9 +29,23 @@ def test_same_report_and_occupancy(tmp_path: Path, options: list[str]) -> None:
     machine.icd("z", [opencl_gpu(MAX_SAMPLERS=Fails(-5), MAX_CLOCK_FREQUENCY=0)])
     saved = tmp_path / "node.json"
     saved.write_text(machine.run(*options, "--json").out)
-    assert without_titles(harness.run(*options, "-d", saved).out) == without_titles(machine.run(*options).out)
+    assert without_titles(
+        harness.run(
+            *options,
+            "-d",
+            saved).out) == without_titles(
+        machine.run(
+            *options).out)
     assert harness.run("-d", saved, *SWEEP).out == machine.run(*SWEEP).out
-    assert harness.run("-d", f"{saved}:1", "-b", 64, *SWEEP[-3:]).out == machine.run("-d", 1, "-b", 64, *SWEEP[-3:]).out
+    assert harness.run("-d",
+                       f"{saved}:1",
+                       "-b",
+                       64,
+                       *SWEEP[-3:]).out == machine.run("-d",
+                                                       1,
+                                                       "-b",
+                                                       64,
+                                                       *SWEEP[-3:]).out
 
 
 def test_choosing_among_its_devices(tmp_path: Path) -> None:
@@ -41,7 +56,8 @@ def test_choosing_among_its_devices(tmp_path: Path) -> None:
         (tmp_path / name).write_text(text)
 
     def chosen(name: str) -> list[str]:
-        return harness.run("-d", name, "-b", 64, "-n", "-o", "device", cwd=tmp_path, stdin=text.encode()).out.split()
+        return harness.run("-d", name, "-b", 64, "-n", "-o", "device",
+                           cwd=tmp_path, stdin=text.encode()).out.split()
 
     assert chosen("node") == ["node:1"]
     assert chosen("node:all") == ["node:0", "node:1", "node:2"]
@@ -52,13 +68,15 @@ def test_choosing_among_its_devices(tmp_path: Path) -> None:
 
 def test_a_product_name_is_never_a_file(tmp_path: Path) -> None:
     (tmp_path / "a100").write_text(RELEASED.read_text())
-    assert harness.run("-d", "a100,./a100:0", "-n", "-o", "arch", cwd=tmp_path).out == "sm_80\nsm_90\n"
+    assert harness.run("-d", "a100,./a100:0", "-n", "-o", "arch",
+                       cwd=tmp_path).out == "sm_80\nsm_90\n"
 
 
 def test_the_released_format_still_loads() -> None:
     assert harness.run("-d", RELEASED, *SWEEP).out == harness.run("-d", "h100", *SWEEP).out
     saved = json.loads(RELEASED.read_text())["devices"]
-    for before, after in zip(saved, harness.run("--all", "--json", "-d", RELEASED).json()["devices"]):
+    for before, after in zip(saved, harness.run(
+            "--all", "--json", "-d", RELEASED).json()["devices"]):
         assert [name for name in before if before[name] != after[name]] == ["id", "origin"]
 
 
@@ -71,6 +89,23 @@ def test_the_released_format_still_loads() -> None:
 def test_resaving_makes_no_difference(tmp_path: Path, resave: Callable[[str], str]) -> None:
     (tmp_path / "node.json").write_bytes(resave(RELEASED.read_text()).encode())
     assert report_of(tmp_path / "node.json") == report_of(RELEASED)
+
+
+def test_extreme_limits_never_crash(tmp_path: Path) -> None:
+    seeded = random.Random(4)
+    h100 = {**json.loads(RELEASED.read_text())["devices"][0], "properties": {}}
+    largest = dict(sm_count=12, lanes_per_sm=12, warp_size=10, max_threads_per_block=26,
+                   max_threads_per_sm=16, max_blocks_per_sm=10, max_regs_per_thread=12,
+                   regs_per_block=24, regs_per_sm=24, smem_per_block=30, smem_per_sm=30,
+                   smem_per_block_optin=30, smem_reserved=20, memory_bus_bits=16)
+    for _ in range(40):
+        device = {**h100, "arch": seeded.choice(["sm_90", "sm_999", "gfx1100", "xe2", None])}
+        for name in seeded.sample(sorted(largest), 4):
+            device[name] = seeded.choice([None, 1, 3, 2**largest[name]])
+        (tmp_path / "odd.json").write_text(json.dumps({"schema": 1, "devices": [device]}))
+        harness.run("--info", "-d", tmp_path / "odd.json")
+        run = harness.run("-d", tmp_path / "odd.json", "-b", 64, "-s", 64, status=None)
+        assert run.status in (0, 1) and run.err == "", device
 
 
 def refusal(folder: Path, text: str) -> str:

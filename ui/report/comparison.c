@@ -4,13 +4,21 @@
 #include "device/properties.h"
 #include "ui/report/report.h"
 
-enum { FIRST_COLUMN = 29, GAP = 2, NARROWEST = 13, WIDEST = 44, MOST_COLUMNS = 16 };
+enum {
+    STACK_INDENT = 6,
+    FIRST_COLUMN = 29,
+    GAP = 2,
+    NARROWEST = 13,
+    WIDEST = 44,
+    MOST_COLUMNS = 16
+};
 
 /* The devices that fit beside one another. Differences are judged over all of them. */
 typedef struct {
     Page *page;
     const Sheet *sheets;
-    size_t sheet_count, first, count;
+    const DeviceList *devices;
+    size_t first, count;
     int width;
 } Panel;
 
@@ -41,7 +49,7 @@ static const char *text_in(const Sheet *sheet, const char *name)
 /* What is not known of a device is no difference. Two sizes can round to the same text. */
 static bool differs(const Panel *panel, const SheetEntry *entry)
 {
-    for (size_t i = 0; i < panel->sheet_count; i++) {
+    for (size_t i = 0; i < panel->devices->count; i++) {
         const SheetEntry *other = sheet_find(&panel->sheets[i], entry->name);
         if (other && value_compare(entry->value, other->value) != 0)
             return true;
@@ -49,23 +57,61 @@ static bool differs(const Panel *panel, const SheetEntry *entry)
     return false;
 }
 
+static bool has_long_word(const char *text, int width)
+{
+    for (size_t length; *text; text += length + strspn(text + length, " ")) {
+        length = strcspn(text, " ");
+        if (text_fit(text, width) < length)
+            return true;
+    }
+    return false;
+}
+
+/* A number or a name is never cut in two: such values go below one another. */
+static void print_stacked(const Panel *panel, const char **texts, Tone tone)
+{
+    Page *page = panel->page;
+    bool same = true;
+    for (size_t i = 1; i < panel->count; i++)
+        same &= text_equal(texts[i], texts[0]);
+    if (same && page->column < FIRST_COLUMN && text_width(texts[0]) <= PROSE_WIDTH - FIRST_COLUMN) {
+        page_paragraph(page, FIRST_COLUMN, tone, "%s", texts[0]);
+        return;
+    }
+    page_newline(page);
+    for (size_t i = 0; i < panel->count; i++) {
+        page_move(page, STACK_INDENT);
+        page_print(page, TONE_FAINT, "%s:", panel->devices->items[panel->first + i].id);
+        page_move(page, page->column + 1);
+        if (has_long_word(texts[i], PROSE_WIDTH - larger(FIRST_COLUMN, page->column))) {
+            page_newline(page);
+            page_paragraph(page, STACK_INDENT + 2, tone, "%s", texts[i]);
+        } else {
+            page_paragraph(page, FIRST_COLUMN, tone, "%s", texts[i]);
+        }
+    }
+}
+
 static void print_row(const Panel *panel, const SheetEntry *entry)
 {
     const char *texts[MOST_COLUMNS];
-    for (size_t i = 0; i < panel->count; i++)
+    bool stacked = false;
+    for (size_t i = 0; i < panel->count; i++) {
         texts[i] = text_in(&panel->sheets[panel->first + i], entry->name);
+        stacked |= has_long_word(texts[i], panel->width - GAP);
+    }
     bool marked = differs(panel, entry);
     page_text(panel->page, TONE_WARNING, marked ? "*" : "");
     page_move(panel->page, 2);
     page_text(panel->page, TONE_PLAIN, entry->label);
-    print_cells(panel, texts, marked ? TONE_STRONG : TONE_PLAIN);
+    (stacked ? print_stacked : print_cells)(panel, texts, marked ? TONE_STRONG : TONE_PLAIN);
 }
 
-static void print_panel(const Panel *panel, const DeviceList *devices, bool all)
+static void print_panel(const Panel *panel, bool all)
 {
     const char *ids[MOST_COLUMNS], *group = "";
     for (size_t i = 0; i < panel->count; i++)
-        ids[i] = devices->items[panel->first + i].id;
+        ids[i] = panel->devices->items[panel->first + i].id;
     page_text(panel->page, TONE_FAINT, "* marks a difference");
     print_cells(panel, ids, TONE_STRONG);
 
@@ -97,13 +143,13 @@ void print_comparison(Page *page, const DeviceList *devices, bool all)
     for (size_t first = 0; first < devices->count; first += columns) {
         Panel panel = {page,
                        sheets,
-                       devices->count,
+                       devices,
                        first,
                        smaller(columns, devices->count - first),
                        smaller(room / columns, WIDEST)};
         if (first)
             page_newline(page);
-        print_panel(&panel, devices, all);
+        print_panel(&panel, all);
     }
     for (size_t i = 0; i < devices->count; i++)
         sheet_free(&sheets[i]);

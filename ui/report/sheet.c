@@ -101,7 +101,13 @@ static const char *property_text(const Property *property, Value value, Arena *a
 static const char *note_on(const Property *property, const Device *device, Arena *arena)
 {
     if (text_equal(property->name, "arch"))
-        return device->rules ? device->rules->generation : NULL;
+        return device->rules && device->origin != ORIGIN_ARCHITECTURE ? device->rules->generation
+                                                                      : NULL;
+    bool paired = device->family == FAMILY_AMD && device->rules->amd.has_wgps;
+    if (text_equal(property->name, "sm_count") && paired && device->sm_count > 0)
+        return arena_format(arena, "paired into %s", counted(device->sm_count / 2, "WGP").text);
+    if (text_equal(property->name, "regs_per_block") && paired)
+        return "on a WGP, which is two CUs";
     if (text_equal(property->name, "cores"))
         return arena_format(arena, "%d × %d", (int)device->sm_count, (int)device->lanes_per_sm);
     if (text_equal(property->name, "smem_per_block_optin") &&
@@ -114,6 +120,16 @@ static const char *note_on(const Property *property, const Device *device, Arena
     if (text_starts_with(property->name, "regs_per_") && device->family == FAMILY_AMD)
         return "32 bits each, over all lanes";
     return property->note;
+}
+
+/* Intel's hardware thread stands where a warp does, and the registers belong to it. */
+static const char *label_for(const Property *property, const Device *speaker)
+{
+    if (speaker->family == FAMILY_INTEL && text_equal(property->name, "warp_size"))
+        return "SIMD width";
+    if (speaker->family == FAMILY_INTEL && text_equal(property->name, "max_regs_per_thread"))
+        return "{reg}s per {warp}";
+    return property->label;
 }
 
 static bool is_worth_showing(const Property *property, const Device *device, Value value)
@@ -136,11 +152,10 @@ static void add_properties(Sheet *sheet, const Device *device, const Device *spe
         Value value = property_get(property, device);
         if (!is_worth_showing(property, device, value))
             continue;
-        bool is_simd = speaker->family == FAMILY_INTEL && text_equal(property->name, "warp_size");
         *APPEND(&sheet->entries) = (SheetEntry){
             .name = property->name,
             .group = in_words(group_labels[property->group], &words, arena),
-            .label = is_simd ? "SIMD width" : in_words(property->label, &words, arena),
+            .label = in_words(label_for(property, speaker), &words, arena),
             .explanation = property->explanation,
             .value = value,
             .text = property_text(property, value, arena),

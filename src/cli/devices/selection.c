@@ -103,14 +103,15 @@ static bool must_wait(const Selector *selector, const Choice *choice)
         discovery_ask(selector->discovery, NULL);
         return first_driver(selector, NULL, DRIVER_BUSY);
     }
-    const Driver *doubt =
-        inventory_lookup(discovery_inventory(selector->discovery), &choice->id).doubt;
-    if (!doubt || doubt->state == DRIVER_FAILED)
-        return false;
-    discovery_ask(selector->discovery, choice->id.kind == ID_OF_DRIVER  ? choice->id.text.text
-                                       : doubt->backend == BACKEND_CUDA ? "cuda"
-                                                                        : "opencl");
-    return doubt->state == DRIVER_BUSY;
+    const Inventory *inventory = discovery_inventory(selector->discovery);
+    const Driver *doubt;
+    while ((doubt = inventory_lookup(inventory, &choice->id).doubt) &&
+           doubt->state == DRIVER_UNASKED) {
+        const char *backend = backend_registry[__builtin_ctz(doubt->backend)]->name;
+        discovery_ask(selector->discovery,
+                      choice->id.kind == ID_OF_DRIVER ? choice->id.text.text : backend);
+    }
+    return doubt && doubt->state == DRIVER_BUSY;
 }
 
 static bool is_pending(const Selector *selector)
