@@ -1,1 +1,1 @@
-sources += files('tui.c')
+sources += files('command_line.c', 'drivers.c', 'loader.c', 'tui.c')

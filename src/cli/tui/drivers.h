@@ -1,0 +1,27 @@
+/* What the TUI asks of drivers: their devices, how many clusters fit, and counts. */
+#pragma once
+
+#include "backends/discovery.h"
+#include "cli/measure/inquiry.h"
+#include "ui/tui/explorer.h"
+
+typedef struct {
+    Discovery *discovery;
+    int64_t timeout_ms;
+    size_t unasked, busy; /* drivers, as the explorer last saw them */
+
+    /* One question at a time, since each takes a context on the device. */
+    Inquiry *inquiry;
+    bool is_count;
+    Setup asked;
+} Drivers;
+
+/* Takes what has arrived. */
+void drivers_step(Drivers *drivers, Explorer *explorer);
+/* Asks the next question that the explorer has, unless one is still open. */
+void drivers_ask(Drivers *drivers, Explorer *explorer);
+/* Offers the first GPU to a user who has chosen no device, or says why there is none. */
+void drivers_offer_gpu(const Drivers *drivers, Explorer *explorer);
+/* Empty when none is busy. */
+Phrase drivers_activity(const Drivers *drivers);
+void drivers_free(Drivers *drivers);

@@ -1,0 +1,187 @@
+#include "ui/tui/canvas.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/text.h"
+
+/* Symbols that only the TUI draws. base/text.c has the rest. */
+static const struct {
+    wchar_t code;
+    char ascii;
+} symbols[] = {
+    {L'▁', '_'}, {L'▂', '_'}, {L'▃', '='}, {L'▄', '='}, {L'▅', '='},
+    {L'▆', '='}, {L'▇', '#'}, {L'■', '#'}, {L'▬', '='}, {L'✓', '+'},
+};
+
+static int clamp(int value, int most)
+{
+    return (int)larger(0, smaller(value, most));
+}
+
+Rect cut_top(Rect *from, int rows)
+{
+    Rect strip = {from->x, from->y, from->width, clamp(rows, from->height)};
+    from->y += strip.height;
+    from->height -= strip.height;
+    return strip;
+}
+
+Rect cut_bottom(Rect *from, int rows)
+{
+    rows = clamp(rows, from->height);
+    from->height -= rows;
+    return (Rect){from->x, from->y + from->height, from->width, rows};
+}
+
+Rect cut_left(Rect *from, int columns)
+{
+    Rect strip = {from->x, from->y, clamp(columns, from->width), from->height};
+    from->x += strip.width;
+    from->width -= strip.width;
+    return strip;
+}
+
+void canvas_reset(Canvas *canvas, int width, int height)
+{
+    size_t count = (size_t)width * height;
+    canvas->cells = reallocate(canvas->cells, count, sizeof(Glyph));
+    canvas->width = width;
+    canvas->height = height;
+    canvas->caret_x = UNKNOWN;
+    for (size_t i = 0; i < count; i++)
+        canvas->cells[i] = (Glyph){' '};
+}
+
+void canvas_free(Canvas *canvas)
+{
+    free(canvas->cells);
+}
+
+static wchar_t ascii_for(const char *text, Character character)
+{
+    for (size_t i = 0; i < COUNT_OF(symbols); i++)
+        if (symbols[i].code == character.code)
+            return (unsigned char)symbols[i].ascii;
+    char folded[8] = "?";
+    write_printable(&(Writer){folded, 0, sizeof folded, -1}, text, character.length, false);
+    return (unsigned char)*folded;
+}
+
+/* The first character of `text`, as this canvas can show it. */
+static Character shown(const Canvas *canvas, const char *text)
+{
+    Character character = text_character(text);
+    if (!character.printable)
+        character.code = '?';
+    else if (!canvas->unicode && character.length > 1)
+        character.code = ascii_for(text, character);
+    return character;
+}
+
+static Glyph *cell_at(const Pen *pen, int x)
+{
+    const Rect *area = &pen->area;
+    if (x < 0 || x >= area->width || pen->y < 0 || pen->y >= area->height)
+        return NULL;
+    return &pen->canvas->cells[(area->y + pen->y) * pen->canvas->width + area->x + x];
+}
+
+static void put(Pen *pen, Ink ink, Character character)
+{
+    if (cell_at(pen, pen->x) && cell_at(pen, pen->x + character.width - 1))
+        for (int i = 0; i < character.width; i++)
+            *cell_at(pen, pen->x + i) =
+                (Glyph){i && pen->canvas->unicode ? 0 : character.code, ink};
+    pen->x += character.width;
+}
+
+static void put_bytes(Pen *pen, Ink ink, const char *text, size_t length)
+{
+    for (const char *end = text + length; text < end;) {
+        Character character = shown(pen->canvas, text);
+        put(pen, ink, character);
+        text += character.length;
+    }
+}
+
+void pen_repeat(Pen *pen, Ink ink, const char *symbol, int count)
+{
+    Character character = shown(pen->canvas, symbol);
+    for (int i = 0; i < count; i++)
+        put(pen, ink, character);
+}
+
+static void put_fitted(Pen *pen, int end_column, Ink ink, const char *text)
+{
+    int room = (int)smaller(end_column, pen->area.width) - pen->x;
+    if (room <= 0)
+        return;
+    size_t length = text_fit(text, room);
+    bool fits = !text[length];
+    put_bytes(pen, ink, text, fits ? length : text_fit(text, room - 1));
+    pen_repeat(pen, ink, "…", !fits);
+}
+
+void pen_text(Pen *pen, Ink ink, const char *text)
+{
+    put_fitted(pen, pen->area.width, ink, text);
+}
+
+void pen_print(Pen *pen, Ink ink, const char *format, ...)
+{
+    Writer text = writer_to_memory();
+    va_list arguments;
+    va_start(arguments, format);
+    write_arguments(&text, format, arguments);
+    va_end(arguments);
+    pen_text(pen, ink, writer_text(&text));
+    writer_free(&text);
+}
+
+void pen_cell(Pen *pen, int end_column, Ink ink, const char *text)
+{
+    put_fitted(pen, end_column, ink, text);
+    pen->x = end_column;
+}
+
+void pen_right(Pen *pen, int end_column, Ink ink, const char *text)
+{
+    pen->x = (int)larger(pen->x, end_column - text_width(text));
+    pen_text(pen, ink, text);
+}
+
+void pen_paragraph(Pen *pen, Ink ink, const char *text)
+{
+    int indent = pen->x, room = (int)larger(pen->area.width - indent, 2);
+    while (*text) {
+        size_t length = smaller(text_line_length(text, room), text_fit(text, room));
+        pen->x = indent;
+        put_bytes(pen, ink, text, length);
+        text += length + strspn(text + length, " ");
+        pen->y++;
+    }
+    pen->x = 0;
+}
+
+void pen_newline(Pen *pen)
+{
+    pen->x = 0;
+    pen->y++;
+}
+
+void pen_highlight(Pen *pen, int column, int end_column, Ink ink)
+{
+    for (int x = column; x < end_column; x++)
+        if (cell_at(pen, x))
+            cell_at(pen, x)->ink = ink;
+}
+
+void pen_place_caret(Pen *pen)
+{
+    if (!cell_at(pen, pen->x))
+        return;
+    pen->canvas->caret_x = pen->area.x + pen->x;
+    pen->canvas->caret_y = pen->area.y + pen->y;
+}

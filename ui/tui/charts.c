@@ -1,0 +1,235 @@
+/* The model's answers for other values of the inputs. */
+#include "base/text.h"
+#include "ui/result/phrases.h"
+#include "ui/tui/panes.h"
+#include "ui/tui/widgets.h"
+
+enum { FULL = 10000, EIGHTHS = 8, SCALE_WIDTH = 4, NARROWEST_CHART = 22, ROOMY_CHART = 9 };
+
+/* A range laid over some columns or rows. */
+typedef struct {
+    Range range;
+    int64_t values;
+    int places;
+    int64_t present; /* the launch's own value, or UNKNOWN */
+    int present_place;
+} Scale;
+
+static int64_t step_value(const Scale *scale, int place)
+{
+    int64_t index = scale->values <= scale->places
+                        ? place * scale->values / scale->places
+                        : divide_up(place * (scale->values - 1), larger(scale->places - 1, 1));
+    return smaller(scale->range.first + index * scale->range.step, scale->range.last);
+}
+
+static Scale scale_of(Range range, int places, int64_t present)
+{
+    Scale scale = {range, divide_up(range.last - range.first, range.step) + 1, places, present,
+                   UNKNOWN};
+    /* The middle one of the places whose value is nearest. */
+    int64_t least = INT64_MAX;
+    for (int place = 0, first = 0; present != UNKNOWN && place < places; place++) {
+        int64_t distance =
+            larger(step_value(&scale, place) - present, present - step_value(&scale, place));
+        first = distance < least ? place : first;
+        least = smaller(least, distance);
+        scale.present_place = distance == least ? (first + place) / 2 : scale.present_place;
+    }
+    return scale;
+}
+
+/* The launch's own value takes the place nearest to it. */
+static int64_t value_at(const Scale *scale, int place)
+{
+    return place == scale->present_place ? scale->present : step_value(scale, place);
+}
+
+static Range charted_range(const Result *result, Input input)
+{
+    return input_range(result->device, &result->launch, input);
+}
+
+static Label value_label(Input input, int64_t value)
+{
+    return input == INPUT_SMEM ? size_argument(value) : label_format("%d", (int)value);
+}
+
+static void draw_column(Pen *pen, const Occupancy *occupancy, Ink ink)
+{
+    static const char *const tops[EIGHTHS] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    int rows = pen->area.height, x = pen->x;
+    int64_t eighths = larger((occupancy->percent * rows * EIGHTHS + FULL / 2) / FULL, 1);
+    for (pen->y = rows - 1; eighths > 0; eighths -= EIGHTHS, pen->y--, pen->x = x)
+        if (can_launch(occupancy))
+            pen_repeat(pen, ink, tops[smaller(eighths, EIGHTHS) - 1], 1);
+        else
+            pen_repeat(pen, ink == INK_STRONG ? INK_BAD : INK_FAINT, MARK_REFUSED, 1);
+}
+
+static void draw_plot(Canvas *canvas, Rect area, const Result *result, Input input,
+                      const Scale *scale)
+{
+    for (int place = 0; place < scale->places; place++) {
+        Launch launch = launch_with(&result->launch, input, value_at(scale, place));
+        Occupancy there = occupancy_compute(result->device, &launch);
+        Ink ink = place == scale->present_place               ? INK_STRONG
+                  : there.percent > result->occupancy.percent ? INK_AREA_HIGHER
+                                                              : INK_AREA;
+        draw_column(&(Pen){canvas, area, place}, &there, ink);
+    }
+}
+
+/* Round values, except in the columns from `start` to `end`. */
+static void draw_ticks(Canvas *canvas, Rect area, Input input, const Scale *scale, int start,
+                       int end)
+{
+    Range range = scale->range;
+    int64_t stride = range.step, ticks = area.height > 1 && scale->places >= 32 ? 4 : 0;
+    while (range.last / stride > ticks)
+        stride *= 2;
+    /* From the right, so that the end of the range always shows. */
+    for (int64_t value = range.last, free_until = area.width + 1;;) {
+        Label label = value_label(input, value);
+        int width = text_width(label.text);
+        int x = 1 + scale_of(range, scale->places, value).present_place - width / 2;
+        x = (int)larger(1, smaller(x, area.width - width));
+        if ((x + width < start || x > end) && x + width < free_until) {
+            pen_text(&(Pen){canvas, area, x, area.height - 1}, INK_FAINT, label.text);
+            free_until = x;
+        }
+        if (value == range.first)
+            break;
+        value = range_step((Range){range.first, range.last, stride}, value, -1);
+    }
+}
+
+/* Labels go on the axis itself if it has only one row. */
+static void draw_axis(Canvas *canvas, Rect area, Input input, const Scale *scale)
+{
+    Pen pen = pen_in(canvas, area);
+    pen_repeat(&pen, INK_FAINT, "└", 1);
+    pen_repeat(&pen, INK_FAINT, "─", scale->places);
+    int start = INT32_MAX, end = 0, marker = 1 + scale->present_place;
+    if (scale->present != UNKNOWN) {
+        Label label = value_label(input, scale->present);
+        int width = text_width(label.text), beside = area.height == 1;
+        start = beside ? marker + 1 : marker - width / 2;
+        if (start + width > area.width)
+            start = beside ? marker - width : area.width - width;
+        start = (int)larger(start, 0);
+        pen_repeat(&(Pen){canvas, area, marker}, INK_STRONG, "▲", 1);
+        pen_text(&(Pen){canvas, area, start, area.height - 1}, INK_STRONG, label.text);
+        end = (int)larger(start + width, marker + 1);
+        start = (int)smaller(start, marker);
+    }
+    draw_ticks(canvas, area, input, scale, start, end);
+}
+
+static int axis_rows(Rect area)
+{
+    return area.height >= ROOMY_CHART ? 2 : 1;
+}
+
+static void draw_chart(Canvas *canvas, Rect area, const Result *result, Input input, bool selected)
+{
+    Label title = input == INPUT_BLOCK ? resource_label(result, RESOURCE_BLOCK_SIZE)
+                                       : input_label(result, input);
+    Rect plot = draw_pane(canvas, area, title.text, is_upper_bound(result) ? "at most" : "");
+    if (selected)
+        pen_highlight(&(Pen){canvas, area}, 0, text_width(title.text), INK_ACCENT);
+    Rect axis = cut_bottom(&plot, axis_rows(area));
+    Pen edge = pen_in(canvas, cut_left(&plot, 1));
+    for (; edge.y < plot.height; pen_newline(&edge))
+        pen_repeat(&edge, INK_FAINT, "│", 1);
+    Scale scale = scale_of(charted_range(result, input), plot.width, result->launch.inputs[input]);
+    draw_plot(canvas, plot, result, input, &scale);
+    draw_axis(canvas, axis, input, &scale);
+}
+
+/* Each figure stands in the row whose top edge it is. */
+static void draw_percent_scale(Canvas *canvas, Rect area)
+{
+    int rows = area.height - 1 - axis_rows(area), parts = rows >= 8 ? 4 : 2;
+    for (int part = parts; part >= 0; part--) {
+        Pen pen = {canvas, area, 0, 1 + rows - (int)divide_up(rows * part, parts)};
+        pen_right(&pen, SCALE_WIDTH, INK_FAINT, label_format("%d%%", 100 * part / parts).text);
+    }
+}
+
+void draw_charts(Canvas *canvas, Rect area, const Result *result, int selected)
+{
+    if (!area.height)
+        return;
+    draw_percent_scale(canvas, cut_left(&area, SCALE_WIDTH));
+    int gap = area.width > 120 ? 3 : 1;
+    int count = area.width >= AXIS_COUNT * NARROWEST_CHART ? AXIS_COUNT : 1;
+    Input input = count == 1 && selected < AXIS_COUNT ? selected : INPUT_BLOCK;
+    for (int left = count; left > 0; left--, input++) {
+        Rect chart = cut_left(&area, (area.width + gap) / left - gap);
+        draw_chart(canvas, chart, result, input, (int)input == selected);
+        cut_left(&area, gap);
+    }
+}
+
+enum { NARROWEST_CELL = 4, WIDEST_CELL = 6, TABLE_MARGIN = 5 };
+
+static int column_end(const Pen *pen, const Scale *columns, int column)
+{
+    int width = (int)smaller((pen->area.width - TABLE_MARGIN) / columns->places, WIDEST_CELL);
+    return TABLE_MARGIN + (column + 1) * width;
+}
+
+/* At most `places` round values, up to the end of the range. */
+static Scale round_scale(Range range, int places, int64_t present)
+{
+    while (divide_up(range.last, range.step) > places)
+        range.step *= 2;
+    range.first = smaller(round_up(range.first, range.step), range.last);
+    return scale_of(range, (int)divide_up(range.last - range.first, range.step) + 1, present);
+}
+
+static void draw_table_row(Pen *pen, const Result *result, int64_t threads, const Scale *columns,
+                           bool present)
+{
+    Launch sized = launch_with(&result->launch, INPUT_BLOCK, threads);
+    pen_right(pen, TABLE_MARGIN - 1, present ? INK_STRONG : INK_FAINT,
+              value_label(INPUT_BLOCK, threads).text);
+    for (int column = 0; column < columns->places; column++) {
+        Launch launch = launch_with(&sized, INPUT_REGS, value_at(columns, column));
+        Occupancy there = occupancy_compute(result->device, &launch);
+        int end = column_end(pen, columns, column);
+        Ink ink = !can_launch(&there)                         ? INK_FAINT
+                  : there.percent > result->occupancy.percent ? INK_GOOD
+                  : there.percent < result->occupancy.percent ? INK_FAINT
+                                                              : INK_PLAIN;
+        pen_right(pen, end, ink,
+                  can_launch(&there) ? count_text((there.percent + 50) / 100).text : MARK_REFUSED);
+        if (present && column == columns->present_place)
+            pen_highlight(pen, end - NARROWEST_CELL + 1, end + 1, INK_SELECTED);
+    }
+    pen_newline(pen);
+}
+
+void draw_occupancy_table(Canvas *canvas, Rect area, const Result *result)
+{
+    if (!area.height)
+        return;
+    const int64_t *inputs = result->launch.inputs;
+    Words words = result_words(result);
+    Phrase title = phrase_format("Occupancy in %% by %s size and %ss", words.block, words.reg);
+    Pen pen = pen_in(canvas,
+                     draw_pane(canvas, area, title.text, is_upper_bound(result) ? "at most" : ""));
+    Range regs = charted_range(result, INPUT_REGS);
+    Scale columns =
+        round_scale(regs, (area.width - TABLE_MARGIN) / NARROWEST_CELL, inputs[INPUT_REGS]);
+    Scale rows =
+        round_scale(charted_range(result, INPUT_BLOCK), pen.area.height - 1, inputs[INPUT_BLOCK]);
+    for (int column = 0; column < columns.places; column++)
+        pen_right(&pen, column_end(&pen, &columns, column),
+                  column == columns.present_place ? INK_STRONG : INK_FAINT,
+                  value_label(INPUT_REGS, value_at(&columns, column)).text);
+    pen_newline(&pen);
+    for (int row = 0; row < rows.places; row++)
+        draw_table_row(&pen, result, value_at(&rows, row), &columns, row == rows.present_place);
+}

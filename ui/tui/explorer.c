@@ -1,0 +1,176 @@
+#include "ui/tui/explorer.h"
+
+#include <stdlib.h>
+
+Explorer explorer_new(const Request *request, InputParser *parse_input)
+{
+    return (Explorer){.setup.request = *request, .menu = menu_new(), .parse_input = parse_input};
+}
+
+void explorer_free(Explorer *explorer)
+{
+    menu_free(&explorer->menu);
+    kernels_free(&explorer->kernels);
+    free(explorer->history.items);
+    free(explorer->marks.items);
+    free(explorer->cluster_counts.items);
+}
+
+void explorer_show(Explorer *explorer, View view)
+{
+    if (view < (View)TAB_COUNT && view != explorer->tab) {
+        explorer->tab_before = explorer->tab;
+        explorer->tab = view;
+    }
+    explorer->view = view;
+    explorer->page = (Cursor){0};
+}
+
+void explorer_say(Explorer *explorer, Phrase message)
+{
+    explorer->message = message;
+    explorer->message_is_error = false;
+}
+
+void explorer_complain(Explorer *explorer, Phrase message)
+{
+    explorer->message = message;
+    explorer->message_is_error = true;
+}
+
+const ClusterCount *explorer_cluster_count(const Explorer *explorer, const Result *result)
+{
+    for (size_t i = 0; i < explorer->cluster_counts.count; i++) {
+        const ClusterCount *count = &explorer->cluster_counts.items[i];
+        if (count->cluster_size == result->launch.inputs[INPUT_CLUSTER] &&
+            count->blocks_per_sm == result->occupancy.blocks_per_sm &&
+            same_device(count->device, result->device))
+            return count;
+    }
+    return NULL;
+}
+
+static bool same_setup(const Setup *a, const Setup *b)
+{
+    return a->device == b->device && a->kernel == b->kernel &&
+           memcmp(&a->request, &b->request, sizeof(Request)) == 0;
+}
+
+Result explorer_evaluate(const Explorer *explorer, const Setup *setup)
+{
+    Result result = result_evaluate(setup->device, setup->kernel, &setup->request);
+    const ClusterCount *count = explorer_cluster_count(explorer, &result);
+    Measurement measurement = measurement_new();
+    measurement.driver_clusters = count ? count->clusters : UNKNOWN;
+    bool was_counted = same_setup(setup, &explorer->counted);
+    result_add_measurement(&result, was_counted ? &explorer->count : &measurement);
+    return result;
+}
+
+void explorer_change(Explorer *explorer, Setup setup)
+{
+    if (explorer->setup.device && !same_setup(&setup, &explorer->setup))
+        *APPEND(&explorer->history) = explorer->setup;
+    explorer->setup = setup;
+}
+
+void explorer_undo(Explorer *explorer)
+{
+    if (explorer->history.count)
+        explorer->setup = explorer->history.items[--explorer->history.count];
+    else
+        explorer_say(explorer, phrase_format("There is nothing to undo."));
+}
+
+/* One vendor's wave size is no choice on another's device. */
+static void move_to_device(Setup *setup, const Device *device)
+{
+    Launch *launch = &setup->request.launch;
+    Range sizes = input_range(device, launch, INPUT_WARP_SIZE);
+    int64_t size = launch->inputs[INPUT_WARP_SIZE];
+    if (sizes.last && (size < sizes.first || size > sizes.last))
+        launch->inputs[INPUT_WARP_SIZE] = UNKNOWN;
+    setup->device = device;
+}
+
+bool explorer_setup_on(Explorer *explorer, const Device *device, Setup *setup)
+{
+    const Setup *present = &explorer->setup;
+    *setup = *present;
+    move_to_device(setup, device);
+    if (present->kernel)
+        setup->kernel =
+            kernels_code_for(&explorer->kernels, present->kernel, present->device, device);
+    return setup->kernel || !present->kernel;
+}
+
+Setup setup_without_kernel(const Setup *setup)
+{
+    Result result = result_evaluate(setup->device, setup->kernel, &setup->request);
+    Setup plain = {setup->device, NULL, setup->request};
+    if (result.block_source == BLOCK_BEST)
+        result.launch.inputs[INPUT_BLOCK] = UNKNOWN;
+    /* No option takes a count of none. */
+    if (result.launch.inputs[INPUT_REGS] == 0)
+        result.launch.inputs[INPUT_REGS] = UNKNOWN;
+    launch_override(&plain.request.launch, &result.launch);
+    return plain;
+}
+
+void explorer_choose_device(Explorer *explorer, const Device *device)
+{
+    Setup setup;
+    if (!explorer_setup_on(explorer, device, &setup)) {
+        setup = setup_without_kernel(&explorer->setup);
+        move_to_device(&setup, device);
+        explorer_say(explorer, phrase_format("No code for this device was read, so the kernel's "
+                                             "figures go on as plain numbers."));
+    }
+    explorer_change(explorer, setup);
+    explorer->device_is_chosen = true;
+    explorer_show(explorer, VIEW_OCCUPANCY);
+}
+
+void explorer_offer_device(Explorer *explorer, const Device *device)
+{
+    if (explorer->device_is_chosen)
+        return;
+    move_to_device(&explorer->setup, device);
+    for (size_t i = 0; i < explorer->history.count; i++)
+        move_to_device(&explorer->history.items[i], device);
+}
+
+static size_t mark_position(const Explorer *explorer, const Device *device)
+{
+    size_t at = 0;
+    while (at < explorer->marks.count && !same_device(explorer->marks.items[at], device))
+        at++;
+    return at;
+}
+
+bool explorer_is_marked(const Explorer *explorer, const Device *device)
+{
+    return mark_position(explorer, device) < explorer->marks.count;
+}
+
+void explorer_toggle_mark(Explorer *explorer, const Device *device)
+{
+    size_t at = mark_position(explorer, device);
+    if (at == explorer->marks.count) {
+        *APPEND(&explorer->marks) = device;
+        return;
+    }
+    explorer->marks.count--;
+    memmove(&explorer->marks.items[at], &explorer->marks.items[at + 1],
+            (explorer->marks.count - at) * sizeof *explorer->marks.items);
+}
+
+size_t explorer_compared_count(const Explorer *explorer)
+{
+    return explorer->marks.count ? explorer->marks.count : explorer->setup.device != NULL;
+}
+
+const Device *explorer_compared(const Explorer *explorer, size_t index)
+{
+    return explorer->marks.count ? explorer->marks.items[index] : explorer->setup.device;
+}

@@ -1,0 +1,94 @@
+#include "ui/tui/kernel_table.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "ui/tui/device_menu.h"
+
+enum { ROWS_FILTERED_AT_ONCE = 4000 };
+
+Columns survey_kernels(const Plan *plan)
+{
+    Columns columns = {.of_kernels = true};
+    for (int64_t row = 0; row < plan->row_count; row++) {
+        Result result = plan_result(plan, row);
+        columns_add_name(&columns, result.kernel->name);
+        columns_add(&columns, &result);
+    }
+    return columns;
+}
+
+void kernels_set_order(KernelTable *table, Ordering ordering, const int64_t *order)
+{
+    table->applied = ordering;
+    table->order = order;
+    kernels_restart_filter(table);
+}
+
+bool kernels_need_sorting(const KernelTable *table)
+{
+    return table->plan && (table->wanted.field != table->applied.field ||
+                           table->wanted.descending != table->applied.descending);
+}
+
+void kernels_restart_filter(KernelTable *table)
+{
+    table->rows.count = 0;
+    table->filtered = table->cursor.at = 0;
+}
+
+bool kernels_filter_more(KernelTable *table)
+{
+    const Plan *plan = table->plan;
+    if (!plan)
+        return false;
+    const char *text = table->filter.text;
+    int64_t end = *text ? table->filtered + ROWS_FILTERED_AT_ONCE : plan->row_count;
+    for (; table->filtered < smaller(end, plan->row_count); table->filtered++) {
+        int64_t row = table->order ? table->order[table->filtered] : table->filtered;
+        if (!*text || kernel_matches(plan->subjects.items[row].kernel, text))
+            *APPEND(&table->rows) = row;
+    }
+    return table->filtered < plan->row_count;
+}
+
+static void find_namesakes(KernelTable *table, const Kernel *kernel)
+{
+    table->namesake_of = kernel;
+    table->namesakes.count = 0;
+    const Subject *subjects = table->plan->subjects.items;
+    for (size_t i = 0; i < table->plan->subjects.count; i++) {
+        const Kernel *other = subjects[i].kernel;
+        if (other->reg_cap == kernel->reg_cap && text_equal(other->symbol, kernel->symbol) &&
+            text_equal(other->file, kernel->file))
+            *APPEND(&table->namesakes) = &subjects[i];
+    }
+}
+
+static bool runs_the_same_code(const Kernel *kernel, const Device *a, const Device *b)
+{
+    bool built_by_driver = kernel->preferred_multiple != UNKNOWN;
+    return same_device(a, b) ||
+           (!built_by_driver && a->arch && b->arch && text_equal(a->arch, b->arch));
+}
+
+const Kernel *kernels_code_for(KernelTable *table, const Kernel *kernel, const Device *origin,
+                               const Device *device)
+{
+    if (runs_the_same_code(kernel, origin, device))
+        return kernel;
+    if (table->namesake_of != kernel)
+        find_namesakes(table, kernel);
+    for (size_t i = 0; i < table->namesakes.count; i++) {
+        const Subject *subject = table->namesakes.items[i];
+        if (runs_the_same_code(subject->kernel, subject->device, device))
+            return subject->kernel;
+    }
+    return NULL;
+}
+
+void kernels_free(KernelTable *table)
+{
+    free(table->rows.items);
+    free(table->namesakes.items);
+}

@@ -1,0 +1,46 @@
+/* The kernels of the FILEs, in the order and under the filter that the user wants. */
+#pragma once
+
+#include "model/plan.h"
+#include "ui/result/phrases.h"
+#include "ui/tui/result_table.h"
+#include "ui/tui/widgets.h"
+
+typedef struct {
+    const char *field; /* NULL for the order of the files */
+    bool descending;
+} Ordering;
+
+/* It borrows the plan, the set and the order. */
+typedef struct {
+    const Plan *plan; /* with one row for each subject; NULL until the files have been read */
+    const KernelSet *set;
+    Columns columns, fitted; /* all that the rows need, and those that were last in sight */
+
+    /* Sorting takes too long to wait for, so someone else makes `order` what is wanted. */
+    Ordering wanted, applied;
+    const int64_t *order; /* NULL for the plan's own */
+
+    Phrase filter;
+    LIST_OF(int64_t) rows; /* those that pass, of the first `filtered` in order */
+    int64_t filtered;
+    Cursor cursor;
+
+    const Kernel *namesake_of;
+    LIST_OF(const Subject *) namesakes;
+} KernelTable;
+
+/* Visits every row, on any thread. */
+Columns survey_kernels(const Plan *plan);
+
+void kernels_set_order(KernelTable *table, Ordering ordering, const int64_t *order);
+bool kernels_need_sorting(const KernelTable *table);
+
+void kernels_restart_filter(KernelTable *table);
+/* Filters as many rows as take about a millisecond. True if some are left. */
+bool kernels_filter_more(KernelTable *table);
+
+/* The code for `device` of a kernel that was found on `origin`, or NULL if none was read. */
+const Kernel *kernels_code_for(KernelTable *table, const Kernel *kernel, const Device *origin,
+                               const Device *device);
+void kernels_free(KernelTable *table);

@@ -1,0 +1,72 @@
+#include "ui/tui/occupancy_layout.h"
+
+#include "base/numbers.h"
+
+enum { TWO_COLUMNS = 72, THREE_COLUMNS = 132, FIELDS_WIDTH = 28, ROOMY_FIELDS_WIDTH = 32 };
+enum { AIRY_HEIGHT = 29, APART_SUMMARY = 9 };
+/* With their rules and axes. */
+enum { LEAST_CHARTS = 5, FAIR_CHARTS = 6, GOOD_CHARTS = 11, TALLEST_CHARTS = 19 };
+enum { SHORT_TABLE = 10, TALL_TABLE = 18 };
+/* Advice comes and goes with every key, and the charts should hold still. */
+enum { STEADY_TEXT = 6, AIRY_STEADY_TEXT = 8 };
+
+static void lay_out_stacked(Layout *layout, Rect *area, Needs needs)
+{
+    enum { LEAST_FIELDS = 4 };
+    layout->summary = cut_top(area, (int)smaller(1 + needs.summary, area->height - LEAST_FIELDS));
+    layout->limits = cut_top(area, area->height > needs.fields + needs.limits ? needs.limits : 0);
+    layout->fields = cut_top(area, 1 + needs.fields);
+}
+
+static void lay_out_side_by_side(Layout *layout, Rect *area, Needs needs)
+{
+    bool apart = layout->limits_apart = area->width >= THREE_COLUMNS;
+    int64_t beside = apart ? larger(larger(needs.summary, APART_SUMMARY), needs.limits)
+                           : needs.summary + needs.limits;
+    Rect top = cut_top(area, 1 + (int)larger(needs.fields, beside));
+    layout->fields = cut_left(&top, apart ? ROOMY_FIELDS_WIDTH : FIELDS_WIDTH);
+    cut_left(&top, apart ? 3 : 2);
+    if (apart) {
+        layout->summary = cut_left(&top, top.width * 4 / 9);
+        cut_left(&top, 3);
+    } else {
+        layout->summary = cut_top(&top, (int)larger(1 + needs.summary, top.height - needs.limits));
+    }
+    layout->limits = top;
+}
+
+static void lay_out_charts(Layout *layout, Rect *area, Needs needs, int gap)
+{
+    int64_t text =
+        layout->notes_apart ? larger(needs.advice, needs.notes) : needs.advice + needs.notes;
+    int64_t rows = area->height - gap - larger(1 + text, gap ? AIRY_STEADY_TEXT : STEADY_TEXT);
+    if (rows < FAIR_CHARTS)
+        rows = area->height - gap - 1 - needs.essential < FAIR_CHARTS ? LEAST_CHARTS : FAIR_CHARTS;
+    if (area->height < LEAST_CHARTS + 3)
+        return;
+    int64_t spare = needs.table ? rows - GOOD_CHARTS - gap : 0;
+    int table = spare >= TALL_TABLE ? TALL_TABLE : spare >= SHORT_TABLE ? SHORT_TABLE : 0;
+    layout->charts = cut_top(area, (int)smaller(rows - (table ? table + gap : 0), TALLEST_CHARTS));
+    cut_top(area, gap);
+    layout->table = cut_top(area, table);
+    cut_top(area, table ? gap : 0);
+}
+
+Layout lay_out_occupancy(Rect area, Needs needs)
+{
+    Layout layout = {.notes_apart = area.width >= THREE_COLUMNS};
+    int gap = area.height >= AIRY_HEIGHT;
+    layout.kernel = cut_top(&area, needs.kernel);
+    cut_top(&area, needs.kernel ? gap : 0);
+    (area.width < TWO_COLUMNS ? lay_out_stacked : lay_out_side_by_side)(&layout, &area, needs);
+    cut_top(&area, gap);
+    if (needs.charts)
+        lay_out_charts(&layout, &area, needs, gap);
+    area.height = area.height < 2 ? 0 : area.height;
+    layout.advice = layout.notes = area;
+    if (layout.notes_apart) {
+        layout.advice = cut_left(&layout.notes, (int)larger(area.width / 2, 78));
+        cut_left(&layout.notes, 3);
+    }
+    return layout;
+}

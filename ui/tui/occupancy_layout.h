@@ -1,0 +1,21 @@
+/* Where the panes of the Occupancy view go. */
+#pragma once
+
+#include "ui/tui/canvas.h"
+
+/* In rows, without the panes' rules. */
+typedef struct {
+    int kernel, fields, summary, limits;
+    int advice, notes;
+    int essential; /* of the advice and the notes, what the charts shrink for */
+    bool charts, table;
+} Needs;
+
+/* A pane with no height is dropped. */
+typedef struct {
+    Rect kernel, fields, summary, limits, charts, table, advice, notes;
+    bool limits_apart, notes_apart; /* under a rule of their own, and not below their neighbour */
+} Layout;
+
+/* The widths do not depend on the needs, so a first layout tells how text will wrap. */
+Layout lay_out_occupancy(Rect area, Needs needs);

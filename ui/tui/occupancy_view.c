@@ -1,0 +1,227 @@
+/* One launch on one device: the fields, and all that follows from them. */
+#include "base/text.h"
+#include "ui/tui/fields.h"
+#include "ui/tui/occupancy_layout.h"
+#include "ui/tui/panes.h"
+#include "ui/tui/views.h"
+
+enum { WIDEST_FIELDS = 40, AIRY_HEIGHT = 29 };
+
+/* What one frame is drawn from. */
+typedef struct {
+    Explorer *explorer;
+    Canvas *canvas;
+    Result result;
+    Advice advice;
+} Scene;
+
+static void draw_kernel(Pen *pen, const Kernel *kernel)
+{
+    Phrase facts = kernel_facts(kernel);
+    int width = pen->area.width, beside = pen->area.height == 1;
+    Writer name = writer_to_memory();
+    write_short_name(&name, kernel->name,
+                     beside ? (int)larger(width / 2, width - text_width(facts.text) - 2) : width);
+    pen_text(pen, INK_STRONG, writer_text(&name));
+    writer_free(&name);
+    if (beside) {
+        pen->x += 2;
+        pen_right(pen, width, kernel->spills == ANSWER_YES ? INK_WARNING : INK_FAINT, facts.text);
+    } else {
+        pen_newline(pen);
+        pen_print(pen, kernel->spills == ANSWER_YES ? INK_WARNING : INK_FAINT, "%s; in %s",
+                  facts.text, kernel->file);
+    }
+}
+
+static void draw_typed_value(Pen *pen, const char *typed, int end)
+{
+    /* The end of a long line stays in sight. */
+    int start = ++pen->x;
+    while (*typed && text_width(typed) > end - start - 2)
+        typed += text_character(typed).length;
+    pen_text(pen, INK_ACCENT, "[");
+    pen_text(pen, INK_STRONG, typed);
+    pen_place_caret(pen);
+    pen_right(pen, end + 1, INK_ACCENT, "]");
+}
+
+static void draw_field(const Scene *scene, Pen *pen, Field field, bool selected)
+{
+    enum { LABEL_END = 14 };
+    const Prompt *prompt = &scene->explorer->prompt;
+    int end = pen->area.width - 2;
+    Label value = field_text(&scene->result, field);
+    pen->x = 1;
+    pen_cell(pen, LABEL_END, selected ? INK_ACCENT : INK_PLAIN,
+             field_label(&scene->result, field).text);
+    if (selected && prompt->open) {
+        draw_typed_value(pen, prompt->line.text, end + 1);
+    } else if (selected) {
+        pen->x++;
+        pen_right(pen, end + 2, INK_PLAIN, label_format("◀ %s ▶", value.text).text);
+        pen_highlight(pen, 0, end + 2, INK_SELECTED);
+    } else {
+        bool counts = field_is_given(&scene->result, field);
+        pen->x++;
+        pen_right(pen, end, counts ? INK_STRONG : INK_FAINT, value.text);
+    }
+    pen_newline(pen);
+}
+
+static void draw_fields(const Scene *scene, Rect area)
+{
+    Fields fields = fields_of(scene->result.device);
+    Cursor *cursor = &scene->explorer->fields;
+    area = draw_pane(scene->canvas, area, "Launch", area.height <= fields.count ? "more ↑↓" : "");
+    cursor->at = smaller(cursor->at, fields.count - 1);
+    cursor_follow(cursor, cursor->at, fields.count, area.height);
+    Pen pen = {scene->canvas, cut_left(&area, WIDEST_FIELDS), 0, (int)-cursor->top};
+    for (int i = 0; i < fields.count; i++)
+        draw_field(scene, &pen, fields.items[i], i == cursor->at);
+}
+
+static Pen measuring_pen(const Scene *scene, Rect area)
+{
+    return pen_in(scene->canvas, (Rect){0, 0, area.width, 0});
+}
+
+static Needs needs_of(const Scene *scene, Rect area)
+{
+    const Result *result = &scene->result;
+    Layout widths = lay_out_occupancy(area, (Needs){0});
+    Pen summary = measuring_pen(scene, widths.summary), limits = summary;
+    Pen advice = measuring_pen(scene, widths.advice), essential = advice;
+    Pen notes = measuring_pen(scene, widths.notes);
+    draw_summary(&summary, result);
+    draw_limits(&limits, result);
+    draw_advice(&advice, result, &scene->advice, false);
+    draw_answers(&notes, result, !widths.notes_apart);
+    draw_remarks(&notes, result);
+    draw_advice(&essential, result, &scene->advice, true);
+    draw_answers(&essential, result, true);
+    bool modelled = result->occupancy.percent != UNKNOWN;
+    return (Needs){
+        .kernel = result->kernel ? 1 + (area.height >= AIRY_HEIGHT) : 0,
+        .fields = fields_of(result->device).count,
+        .summary = summary.y,
+        .limits = limits.y,
+        .advice = advice.y,
+        .notes = notes.y,
+        .essential = essential.y,
+        .charts = modelled,
+        .table = modelled && !input_range(result->device, &result->launch, INPUT_REGS).doubles,
+    };
+}
+
+static Phrase advice_title(const Scene *scene)
+{
+    const Occupancy *occupancy = &scene->result.occupancy;
+    bool has_heading =
+        scene->advice.change_count ||
+        (can_launch(occupancy) && occupancy->percent > 0 && occupancy->percent < 10000);
+    if (has_heading)
+        return advice_heading(&scene->result, &scene->advice);
+    return occupancy->percent == 10000 ? phrase_format("Nothing to gain: every slot is taken")
+                                       : phrase_format("Notes");
+}
+
+static void draw_text(const Scene *scene, const Layout *layout, Needs needs)
+{
+    const Result *result = &scene->result;
+    int rows = layout->advice.height - 1;
+    bool apart = layout->notes_apart && needs.advice;
+    bool brief = needs.advice + (apart ? 0 : needs.notes) > rows;
+    const char *more = "n shows all";
+    if (rows < 1 || needs.advice + needs.notes == 0)
+        return;
+    Pen pen = pen_in(scene->canvas, draw_pane(scene->canvas, layout->advice,
+                                              advice_title(scene).text, brief ? more : ""));
+    /* What the fields ask for must not be pushed out by advice. */
+    Pen answers = measuring_pen(scene, layout->advice);
+    draw_answers(&answers, result, true);
+    pen.area.height = apart ? rows : (int)larger(rows - answers.y, 1);
+    draw_advice(&pen, result, &scene->advice, brief);
+    pen.y = (int)smaller(pen.y, pen.area.height);
+    pen.area.height = rows;
+    if (apart && needs.notes)
+        pen = pen_in(scene->canvas, draw_pane(scene->canvas, layout->notes, "Notes",
+                                              needs.notes > rows ? more : ""));
+    draw_answers(&pen, result, !layout->notes_apart);
+    draw_remarks(&pen, result);
+}
+
+static void draw(Explorer *explorer, Canvas *canvas, Rect area)
+{
+    if (!explorer->setup.device) {
+        draw_notice(canvas, area, explorer->activity.text);
+        return;
+    }
+    Scene scene = {explorer, canvas, explorer_evaluate(explorer, &explorer->setup)};
+    const Result *result = &scene.result;
+    scene.advice = advice_for(result);
+    Needs needs = needs_of(&scene, area);
+    Layout layout = lay_out_occupancy(area, needs);
+
+    if (result->kernel)
+        draw_kernel(&(Pen){canvas, layout.kernel}, result->kernel);
+    draw_fields(&scene, layout.fields);
+    Rect summary = draw_pane(canvas, layout.summary, device_title(result->device).text, "");
+    draw_summary(&(Pen){canvas, summary}, result);
+    if (layout.limits_apart && needs.limits)
+        layout.limits = draw_pane(canvas, layout.limits, "Limits", "");
+    draw_limits(&(Pen){canvas, layout.limits}, result);
+    draw_charts(canvas, layout.charts, result, selected_field(explorer));
+    draw_occupancy_table(canvas, layout.table, result);
+    draw_text(&scene, &layout, needs);
+}
+
+static void apply_advice(Explorer *explorer, int index)
+{
+    Result result = explorer_evaluate(explorer, &explorer->setup);
+    Advice advice = advice_for(&result);
+    if (index >= advice.change_count)
+        return;
+    const Change *change = &advice.changes[index];
+    explorer_say(explorer,
+                 phrase_format("Applied %s; u undoes it.", change_options(&result, change).text));
+    fields_take(explorer, &change->launch, change->changed);
+}
+
+static bool act(Explorer *explorer, Intent intent)
+{
+    if (intent.action == ACTION_SEARCH)
+        search_devices(explorer);
+    if (!explorer->setup.device)
+        return false;
+    Field field = selected_field(explorer);
+    switch (intent.action) {
+    case ACTION_SIDEWAYS:
+        field_step(explorer, field, intent.direction);
+        break;
+    case ACTION_JUMP:
+        field_jump(explorer, field, intent.direction);
+        break;
+    case ACTION_ENTER:
+        open_prompt(explorer, "");
+        break;
+    case ACTION_CLEAR:
+        field_clear(explorer, field);
+        break;
+    case ACTION_APPLY:
+        apply_advice(explorer, intent.variant);
+        break;
+    case ACTION_MEASURE:
+        explorer->wants_count = true;
+        break;
+    case ACTION_DROP_KERNEL:
+        if (explorer->setup.kernel)
+            explorer_change(explorer, setup_without_kernel(&explorer->setup));
+        break;
+    default:
+        return cursor_move(&explorer->fields, intent, fields_of(explorer->setup.device).count);
+    }
+    return true;
+}
+
+const ViewSpec occupancy_view = {"Occupancy", draw, act};

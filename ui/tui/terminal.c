@@ -1,0 +1,222 @@
+#include "ui/tui/terminal.h"
+
+#include <errno.h>
+#include <langinfo.h>
+#include <locale.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <termios.h>
+#include <unistd.h>
+
+#define NCURSES_WIDECHAR 1
+#include <curses.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+enum { USUAL = -1, ESCAPE_DELAY_MS = 25, MAX_WAITED_FDS = 8 };
+
+/* The 256-colour shades are of middling brightness, so they read on white and on black. */
+static const struct {
+    short basic, shade;
+    attr_t colored, plain;
+} inks[INK_COUNT] = {
+    [INK_PLAIN] = {USUAL, USUAL},
+    [INK_STRONG] = {USUAL, USUAL, A_BOLD, A_BOLD},
+    [INK_FAINT] = {USUAL, 244, A_NORMAL, A_DIM},
+    [INK_ACCENT] = {COLOR_CYAN, 32, A_BOLD, A_BOLD},
+    [INK_GOOD] = {COLOR_GREEN, 34},
+    [INK_WARNING] = {COLOR_YELLOW, 166},
+    [INK_BAD] = {COLOR_RED, 197, A_BOLD, A_BOLD},
+    [INK_SELECTED] = {COLOR_CYAN, 32, A_REVERSE | A_BOLD, A_REVERSE},
+    [INK_AREA] = {COLOR_CYAN, 67, A_NORMAL, A_DIM},
+    [INK_AREA_HIGHER] = {COLOR_GREEN, 71, A_NORMAL, A_DIM},
+    [INK_FIRST_BLOCK] = {COLOR_CYAN, 32},
+    {COLOR_YELLOW, 172},
+    {COLOR_GREEN, 35},
+    {COLOR_MAGENTA, 134},
+    {COLOR_BLUE, 37},
+    {COLOR_RED, 168},
+};
+
+static const struct {
+    int curses;
+    Key key;
+} function_keys[] = {
+    {KEY_UP, PRESS_UP},
+    {KEY_DOWN, PRESS_DOWN},
+    {KEY_LEFT, PRESS_LEFT},
+    {KEY_RIGHT, PRESS_RIGHT},
+    {KEY_SLEFT, PRESS_SHIFT_LEFT},
+    {KEY_SRIGHT, PRESS_SHIFT_RIGHT},
+    {KEY_BTAB, PRESS_SHIFT_TAB},
+    {KEY_PPAGE, PRESS_PAGE_UP},
+    {KEY_NPAGE, PRESS_PAGE_DOWN},
+    {KEY_HOME, PRESS_HOME},
+    {KEY_END, PRESS_END},
+    {KEY_DC, PRESS_DELETE},
+    {KEY_ENTER, PRESS_ENTER},
+    {KEY_BACKSPACE, PRESS_BACKSPACE},
+};
+
+static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGILL,  SIGTRAP, SIGABRT,
+                                    SIGBUS,  SIGFPE,  SIGUSR1, SIGSEGV, SIGUSR2, SIGPIPE,
+                                    SIGALRM, SIGTERM, SIGXCPU, SIGXFSZ};
+
+/* There is one terminal, and signal handlers have to find it. */
+static struct {
+    SCREEN *screen;
+    FILE *keyboard;
+    cchar_t styles[INK_COUNT];
+    struct termios shell_modes;
+    Writer farewell; /* what endwin would send, which no handler may call */
+    struct sigaction old_actions[NSIG];
+    sigset_t old_mask;
+} terminal;
+
+static void restore_and_die(int number)
+{
+    tcsetattr(STDOUT_FILENO, TCSANOW, &terminal.shell_modes);
+    (void)!write(STDOUT_FILENO, terminal.farewell.data, terminal.farewell.length);
+    sigaction(number, &terminal.old_actions[number], NULL);
+    raise(number);
+}
+
+static void catch_signals(void)
+{
+    static const char *const capabilities[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
+    terminal.farewell = writer_to_memory();
+    for (size_t i = 0; i < COUNT_OF(capabilities); i++) {
+        const char *code = tigetstr(capabilities[i]);
+        /* What follows a $ is a delay, and not for the terminal. */
+        if (code)
+            write_bytes(&terminal.farewell, code, strcspn(code, "$"));
+    }
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+        if (terminal.old_actions[fatal_signals[i]].sa_handler != SIG_IGN)
+            sigaction(fatal_signals[i], &(struct sigaction){.sa_handler = restore_and_die}, NULL);
+
+    /* ncurses handles these two, and may do so only while the main thread waits. */
+    sigset_t deferred;
+    sigemptyset(&deferred);
+    sigaddset(&deferred, SIGWINCH);
+    sigaddset(&deferred, SIGTSTP);
+    pthread_sigmask(SIG_BLOCK, &deferred, &terminal.old_mask);
+}
+
+static void choose_styles(void)
+{
+    const char *no_color = getenv("NO_COLOR");
+    bool color = !(no_color && *no_color) && has_colors() && start_color() == OK &&
+                 use_default_colors() == OK;
+    for (Ink ink = 0; ink < INK_COUNT; ink++) {
+        short foreground = COLORS >= 256 ? inks[ink].shade : inks[ink].basic;
+        short pair = (short)(color && foreground != USUAL ? ink : 0);
+        if (pair)
+            init_pair(pair, foreground, USUAL);
+        setcchar(&terminal.styles[ink], L" ", pair ? inks[ink].colored : inks[ink].plain, pair,
+                 NULL);
+    }
+}
+
+static void release_screen(void)
+{
+    if (terminal.screen) {
+        endwin();
+        delscreen(terminal.screen);
+    }
+    if (terminal.keyboard && terminal.keyboard != stdin)
+        fclose(terminal.keyboard);
+}
+
+bool terminal_open(Error *error)
+{
+    const char *type = getenv("TERM");
+    if (tcgetattr(STDOUT_FILENO, &terminal.shell_modes) != 0)
+        return FAIL(error, "--tui needs a terminal; leave it out for plain text");
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+        sigaction(fatal_signals[i], NULL, &terminal.old_actions[fatal_signals[i]]);
+    setlocale(LC_CTYPE, "");
+    terminal.keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
+    if (!terminal.keyboard)
+        return FAIL(error, "--tui needs a keyboard, but /dev/tty: %s", strerror(errno));
+    terminal.screen = newterm(NULL, stdout, terminal.keyboard);
+    if (!terminal.screen || !tigetstr("cup")) {
+        release_screen();
+        return FAIL(error, "--tui cannot draw on a terminal with TERM='%s'; try TERM=xterm",
+                    type ? type : "");
+    }
+    catch_signals();
+    cbreak();
+    noecho();
+    nonl();
+    keypad(stdscr, TRUE);
+    nodelay(stdscr, TRUE);
+    set_escdelay(ESCAPE_DELAY_MS);
+    choose_styles();
+    return true;
+}
+
+void terminal_close(void)
+{
+    release_screen();
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+        sigaction(fatal_signals[i], &terminal.old_actions[fatal_signals[i]], NULL);
+    signal(SIGTSTP, SIG_DFL);
+    pthread_sigmask(SIG_SETMASK, &terminal.old_mask, NULL);
+    writer_free(&terminal.farewell);
+}
+
+void terminal_prepare(Canvas *canvas)
+{
+    canvas->unicode = text_equal(nl_langinfo(CODESET), "UTF-8");
+    canvas_reset(canvas, COLS, LINES);
+}
+
+void terminal_show(const Canvas *canvas, bool repaint)
+{
+    cchar_t *line = allocate(canvas->width, sizeof *line);
+    for (int y = 0; y < canvas->height; y++) {
+        const Glyph *cells = &canvas->cells[y * canvas->width];
+        int length = 0;
+        for (int x = 0; x < canvas->width; x++) {
+            line[length] = terminal.styles[cells[x].ink];
+            line[length].chars[0] = cells[x].code;
+            length += cells[x].code != 0;
+        }
+        mvadd_wchnstr(y, 0, line, length);
+    }
+    free(line);
+    bool typing = canvas->caret_x != UNKNOWN;
+    curs_set(typing);
+    move(typing ? canvas->caret_y : canvas->height - 1, typing ? canvas->caret_x : 0);
+    clearok(stdscr, repaint);
+    refresh();
+}
+
+bool terminal_wait(const int *fds, size_t count, int timeout_ms)
+{
+    struct pollfd polled[1 + MAX_WAITED_FDS] = {{fileno(terminal.keyboard), POLLIN}};
+    for (size_t i = 0; i < count; i++)
+        polled[1 + i] = (struct pollfd){fds[i], POLLIN};
+    struct timespec limit = {timeout_ms / 1000, timeout_ms % 1000 * 1000000L};
+    ppoll(polled, 1 + count, timeout_ms == UNKNOWN ? NULL : &limit, &terminal.old_mask);
+    return !(polled[0].revents & (POLLHUP | POLLERR | POLLNVAL));
+}
+
+bool terminal_read(Key *key)
+{
+    wint_t code;
+    for (int kind; (kind = get_wch(&code)) != ERR;) {
+        *key = code == '\n' ? PRESS_ENTER : code == '\b' ? PRESS_BACKSPACE : (Key)code;
+        if (kind != KEY_CODE_YES)
+            return true;
+        for (size_t i = 0; i < COUNT_OF(function_keys); i++)
+            if (function_keys[i].curses == (int)code) {
+                *key = function_keys[i].key;
+                return true;
+            }
+    }
+    return false;
+}
