@@ -114,6 +114,22 @@ def test_cluster_counts_are_the_drivers_and_launch_nothing(
     assert prove.check_clusters(devinfo)
 
 
+def test_a_full_gpu_still_gets_the_upper_bound_on_clusters(tmp_path: Path) -> None:
+    gpu = Gpu(tmp_path, {AT_CONTEXT: Fails(2)})
+    run = gpu.run("--block", 128, "--regs", 32, "--cluster", 4, "--json")
+    [row] = run.json()["results"]
+    assert (row["max_clusters"], row["assumed"]) == (SMS * 8 // 4, ["cluster_layout"])
+    assert "upper bounds" in run.err and "out of memory" in run.err
+
+
+def test_built_in_cluster_counts_are_upper_bounds() -> None:
+    for row in CLUSTERS:
+        launch = [f"--{name}={row[name]}" for name in ("block", "regs", "smem", "cluster")]
+        bound = harness.result("-d", "h100", *launch)["max_clusters"]
+        assert bound >= row["driver_clusters"]
+        assert bound == row["driver_clusters"] or row["cluster"] > 2
+
+
 def test_a_refused_launch_counts_zero(tmp_path: Path) -> None:
     row = Gpu(tmp_path).result("--measure", "--block", 1024, "--regs", 72, status=1)
     assert (row["launchable"], row["measured_blocks"], row["driver_blocks_per_sm"]) == (False, 0, 0)

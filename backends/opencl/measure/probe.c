@@ -33,11 +33,12 @@ static const char source[] =
 static const char *const kernel_names[2][2] = {{"bare", "pooled"}, {"meeting", "pooled_meeting"}};
 
 static const Symbol symbols[] = {
-    SYMBOL(GroupProbe, clCreateContext),        SYMBOL(GroupProbe, clCreateCommandQueue),
-    SYMBOL(GroupProbe, clCreateBuffer),         SYMBOL(GroupProbe, clCreateProgramWithSource),
-    SYMBOL(GroupProbe, clBuildProgram),         SYMBOL(GroupProbe, clCreateKernel),
-    SYMBOL(GroupProbe, clSetKernelArg),         SYMBOL(GroupProbe, clEnqueueWriteBuffer),
-    SYMBOL(GroupProbe, clEnqueueNDRangeKernel), SYMBOL(GroupProbe, clEnqueueReadBuffer),
+    SYMBOL(GroupProbe, clCreateContext),          SYMBOL(GroupProbe, clCreateCommandQueue),
+    SYMBOL(GroupProbe, clCreateBuffer),           SYMBOL(GroupProbe, clCreateProgramWithSource),
+    SYMBOL(GroupProbe, clBuildProgram),           SYMBOL(GroupProbe, clCreateKernel),
+    SYMBOL(GroupProbe, clSetKernelArg),           SYMBOL(GroupProbe, clEnqueueWriteBuffer),
+    SYMBOL(GroupProbe, clEnqueueNDRangeKernel),   SYMBOL(GroupProbe, clEnqueueReadBuffer),
+    SYMBOL(GroupProbe, clGetKernelWorkGroupInfo),
 };
 
 static bool check(cl_int result, const char *call, Error *error)
@@ -91,6 +92,20 @@ static bool build(GroupProbe *probe, cl_context context, cl_device_id device, Er
     return check(result, "clCreateKernel", error);
 }
 
+/* NVIDIA's driver adds a few bytes, which would cost a group at each allocation boundary. */
+static bool find_local_overhead(GroupProbe *probe, cl_device_id device, Error *error)
+{
+    enum { SAMPLE = KIB };
+    cl_kernel kernel = probe->kernels[true][true];
+    cl_ulong total = 0;
+    cl_int result = probe->clSetKernelArg(kernel, 2, SAMPLE, NULL);
+    if (result == CL_SUCCESS)
+        result = probe->clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE,
+                                                 sizeof total, &total, NULL);
+    probe->local_overhead = larger((int64_t)total - SAMPLE, 0);
+    return check(result, "clGetKernelWorkGroupInfo", error);
+}
+
 bool group_probe_open(const Job *job, GroupProbe *probe, Error *error)
 {
     Opencl opencl;
@@ -110,7 +125,8 @@ bool group_probe_open(const Job *job, GroupProbe *probe, Error *error)
         return false;
     probe->tally = probe->clCreateBuffer(context, CL_MEM_READ_WRITE, TALLY_SIZE * sizeof(cl_uint),
                                          NULL, &result);
-    return check(result, "clCreateBuffer", error) && build(probe, context, found.device, error);
+    return check(result, "clCreateBuffer", error) && build(probe, context, found.device, error) &&
+           find_local_overhead(probe, found.device, error);
 }
 
 static cl_int enqueue(const GroupProbe *probe, const Trial *trial, cl_uint rounds)
@@ -126,7 +142,8 @@ static cl_int enqueue(const GroupProbe *probe, const Trial *trial, cl_uint round
     if (result == CL_SUCCESS)
         result = probe->clSetKernelArg(kernel, 1, sizeof rounds, &rounds);
     if (result == CL_SUCCESS && trial->smem > 0)
-        result = probe->clSetKernelArg(kernel, 2, trial->smem, NULL);
+        result =
+            probe->clSetKernelArg(kernel, 2, larger(trial->smem - probe->local_overhead, 1), NULL);
     if (result != CL_SUCCESS)
         return result;
     return probe->clEnqueueNDRangeKernel(probe->queue, kernel, shape_rank(trial->block), NULL,

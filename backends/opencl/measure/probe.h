@@ -16,6 +16,7 @@ typedef struct {
     OPENCL_FUNCTION(clBuildProgram);
     OPENCL_FUNCTION(clCreateKernel);
     OPENCL_FUNCTION(clSetKernelArg);
+    OPENCL_FUNCTION(clGetKernelWorkGroupInfo);
     OPENCL_FUNCTION(clEnqueueWriteBuffer);
     OPENCL_FUNCTION(clEnqueueNDRangeKernel);
     OPENCL_FUNCTION(clEnqueueReadBuffer);
@@ -23,6 +24,7 @@ typedef struct {
     cl_device_type type;
     cl_uint compute_units;
     cl_ulong local_bytes;
+    int64_t local_overhead; /* that the driver adds to a kernel's local memory */
 
     cl_command_queue queue;
     cl_mem tally;

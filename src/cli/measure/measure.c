@@ -49,8 +49,13 @@ Status measure_launches(const Options *options, const Device *device, const Laun
     Error error;
     bool answered = inquiry_finish(inquiry, measurements, &error);
     inquiry_free(inquiry);
-    if (!answered)
-        complain("cannot %s on %s: %s", options->measure ? "measure" : "count clusters", device->id,
-                 error.message);
-    return answered ? STATUS_ANSWERED : STATUS_NO_DEVICE;
+    if (answered)
+        return STATUS_ANSWERED;
+    if (options->measure) {
+        complain("cannot measure on %s: %s", device->id, error.message);
+        return STATUS_NO_DEVICE;
+    }
+    /* A GPU that is in use still gets the answer that its built-in row would. */
+    complain("cluster counts on %s are upper bounds, because %s", device->id, error.message);
+    return STATUS_ANSWERED;
 }
