@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import results
+from harness import results, run
 
 WAVE64_TARGETS = """803 805 810 900 902 904 906 908 909 90a 90c 940 941 942 950
     9-generic 9-4-generic""".split()
@@ -52,6 +52,11 @@ def kernel(name: str, registers: str, wave: int, attributes: str = "") -> str:
 def llvm_waves(target: str, wave: int, kernels: list[str]) -> list[int]:
     assembly = compile_kernels(target, wave, kernels, "-S", "-o", "-")
     return [int(waves) for waves in re.findall(r"^; Occupancy: (\d+)", assembly, re.MULTILINE)]
+
+
+def test_the_catalogue_has_these_targets_and_no_others() -> None:
+    known = {device["arch"] for device in run("--catalog", "--json").json()["devices"]}
+    assert {arch for arch in known if arch.startswith("gfx")} == {target for target, _ in BUILDS}
 
 
 @pytest.mark.parametrize("target, wave", BUILDS)
