@@ -1,5 +1,6 @@
 sources += files(
-  'archive.c', 'cubin.c', 'cubin_attributes.c', 'elf_file.c', 'fatbin.c', 'files.c', 'folder.c',
+  'archive.c', 'cubin.c', 'cubin_attributes.c', 'demangle.c',
+  'elf_file.c', 'fatbin.c', 'files.c', 'folder.c',
   'formats.c', 'host.c', 'images.c', 'names.c', 'parts.c', 'reader.c', 'scan.c', 'triton.c',
   'unpack.c')
 libraries += [

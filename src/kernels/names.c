@@ -3,13 +3,12 @@
 #include "kernels/names.h"
 
 #include <ctype.h>
-#include <libiberty/demangle.h>
-#include <setjmp.h>
 #include <stdlib.h>
 
 #include "base/bytes.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "kernels/demangle.h"
 
 #define HEX_DIGITS "0123456789abcdef"
 #define STATIC_PREFIX "__nv_static_"
@@ -47,48 +46,6 @@ static size_t length_without_hash(const char *symbol)
         if (end > strlen(marks[i]) && text_starts_with(symbol + end - strlen(marks[i]), marks[i]))
             return end - strlen(marks[i]);
     return length;
-}
-
-typedef struct {
-    char *text;
-    size_t length, capacity;
-    jmp_buf too_long;
-} Demangling;
-
-/* A short symbol can refer back to itself until its name has no end in sight. */
-static void append_piece(const char *piece, size_t length, void *context)
-{
-    Demangling *name = context;
-    if (name->length + length > LONGEST_NAME)
-        longjmp(name->too_long, 1);
-    if (name->length + length >= name->capacity) {
-        name->capacity = 2 * (name->length + length) + KIB;
-        name->text = reallocate(name->text, name->capacity, 1);
-    }
-    memcpy(name->text + name->length, piece, length);
-    name->length += length;
-    name->text[name->length] = '\0';
-}
-
-/* libiberty takes stack for each template times each reference to a template's parameter. */
-static bool fits_stack(const char *symbol)
-{
-    size_t templates = 0, references = 0, length = 0;
-    for (; symbol[length]; length++) {
-        char letter = symbol[length], next = symbol[length + 1];
-        templates += letter == 'I';
-        references += (letter == 'R' || letter == 'O') && (next == 'T' || next == 'S');
-    }
-    return length <= LONGEST_DEMANGLED_SYMBOL && templates * references <= 50000;
-}
-
-/* The callback form allocates nothing, so leaving it by longjmp loses nothing. */
-static bool demangle(const char *symbol, Demangling *name)
-{
-    if (setjmp(name->too_long))
-        return false;
-    return cplus_demangle_v3_callback(symbol, DMGL_PARAMS | DMGL_NO_RECURSE_LIMIT, append_piece,
-                                      name);
 }
 
 /* Skips a module id as far as the source file's name, and gives that. */
@@ -134,15 +91,13 @@ static const char *bare_symbol(Arena *arena, const char *symbol)
 const char *symbol_name(Arena *arena, const char *symbol)
 {
     symbol = bare_symbol(arena, symbol);
-    if (!text_starts_with(symbol, "_Z") || !fits_stack(symbol))
+    char *name = demangle(symbol);
+    if (!name)
         return symbol;
-    Demangling name = {0};
-    if (demangle(symbol, &name) && name.length) {
-        drop_internal_namespaces(name.text);
-        symbol = arena_string(arena, name.text);
-    }
-    free(name.text);
-    return symbol;
+    drop_internal_namespaces(name);
+    const char *kept = arena_string(arena, name);
+    free(name);
+    return kept;
 }
 
 /* A mangled name follows its length, which may follow another name's last digits: the length is

@@ -4,9 +4,6 @@
 
 #include "base/memory.h"
 
-/* Past either limit a name stays mangled. */
-enum { LONGEST_DEMANGLED_SYMBOL = 32 * 1024, LONGEST_NAME = 256 * 1024 };
-
 /* Demangled in full, less the hashes that make a symbol unique to its source file. */
 const char *symbol_name(Arena *arena, const char *symbol);
 

@@ -176,6 +176,14 @@ static void test_long_names_are_demangled_and_endless_ones_are_not(void **state)
     for (const char *digit = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"; *digit; digit++)
         symbol = arena_format(&arena, "%sS_IS%c_S%c_E", symbol, *digit, *digit);
     assert_string_equal(symbol_name(&arena, symbol), symbol);
+    /* The same in a pack expansion, which is searched before any of it is printed. */
+    const char *opening = "", *closing = "";
+    for (const char *digit = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"; *digit; digit++) {
+        opening = arena_format(&arena, "%sS_I", opening);
+        closing = arena_format(&arena, "%sS%c_E", closing, *digit);
+    }
+    symbol = arena_format(&arena, "_Z1kDp1pI%siiE%s", opening, closing);
+    assert_string_equal(symbol_name(&arena, symbol), symbol);
     assert_string_equal(symbol_name(&arena, "_Z1k1pIiiES_IS0_S0_E"),
                         "k(p<int, int>, p<p<int, int>, p<int, int> >)");
     arena_free(&arena);
