@@ -76,7 +76,7 @@ def random_regs(rng: random.Random) -> int:
     """Most lie on or just past a multiple of the allocation unit."""
     most = rng.choice((64, 64, 128, 255))
     regs = rng.randint(24, most)
-    return min(regs // 8 * 8 + rng.randint(0, 1), 255) if rng.random() < 0.6 else regs
+    return regs // 8 * 8 + rng.randint(0, 1) if rng.random() < 0.6 else regs
 
 
 def random_block(rng: random.Random) -> int:
@@ -98,7 +98,8 @@ def random_smem(rng: random.Random, device: Row) -> int:
 def random_launches(rng: random.Random, device: Row, count: int) -> list[Launch]:
     launches: dict[Launch, None] = {}
     while len(launches) < count:
-        regs, barriers = random_regs(rng), rng.choice((1, rng.randint(0, 16)))
+        regs = min(random_regs(rng), device["max_regs_per_thread"])
+        barriers = rng.choice((1, rng.randint(0, 16)))
         for _ in range(LAUNCHES_PER_PROBE):
             carveout = rng.randint(0, 100) if rng.random() < 1 / 3 else None
             launch = Launch(random_block(rng), regs, random_smem(rng, device), barriers, carveout)
