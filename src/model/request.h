@@ -8,6 +8,7 @@ typedef struct {
     Launch launch;      /* INPUT_SMEM adds to a kernel's own here */
     Shape size, grid;   /* work items or blocks; at most one is set */
     int64_t min_blocks; /* --blocks-per-sm, or UNKNOWN */
+    bool measure;
 } Request;
 
 /* One item of a list: a value, or first..last:step. */

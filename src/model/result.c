@@ -166,9 +166,13 @@ bool result_fell_short(const Result *result)
     /* A count that cannot tell SMs apart is only a lower bound. */
     if (measured->blocks_per_sm == UNKNOWN || result->occupancy.basis == BASIS_NONE)
         return false;
-    if (result->max_clusters == UNKNOWN)
-        return measured->blocks_per_sm < result->occupancy.blocks_per_sm;
     return measured->blocks < result->max_resident_blocks;
+}
+
+int64_t result_regs(const Result *result)
+{
+    return known_or(result->launch.inputs[INPUT_REGS],
+                    result->kernel ? result->kernel->regs : UNKNOWN);
 }
 
 Answer result_launchable(const Result *result)

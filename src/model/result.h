@@ -49,5 +49,7 @@ Result result_evaluate(const Device *device, const Kernel *kernel, const Request
 void result_add_measurement(Result *result, const Measurement *measurement);
 /* Whether the hardware held fewer blocks than the model guarantees. */
 bool result_fell_short(const Result *result);
+/* The registers in effect; where no model uses them, a kernel's own. */
+int64_t result_regs(const Result *result);
 /* Unknown for a device whose limits are. */
 Answer result_launchable(const Result *result);

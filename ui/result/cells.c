@@ -122,30 +122,26 @@ static void write_kernel_cell(Writer *out, Cell cell, const Result *result)
     }
 }
 
-/* With clusters, or where SMs cannot be told apart, the count is of the whole device. */
-static bool counts_whole_device(const Result *result)
-{
-    return result->measurement.blocks_per_sm == UNKNOWN || result->max_clusters != UNKNOWN;
-}
-
 static void write_device_cell(Writer *out, Cell cell, const Result *result)
 {
     const Measurement *measured = &result->measurement;
-    bool counted = measured->blocks != UNKNOWN, budgeted = result->request.min_blocks != UNKNOWN;
+    bool budgeted = result->request.min_blocks != UNKNOWN;
+    /* With clusters, or where SMs cannot be told apart, it is the whole device that is checked. */
+    bool by_device = measured->blocks != UNKNOWN &&
+                     (measured->blocks_per_sm == UNKNOWN || result->max_clusters != UNKNOWN);
     if (cell == CELL_CLUSTERS && result->max_clusters != UNKNOWN) {
         write_text(out, is_upper_bound(result) ? "≤" : "");
         write_integer(out, result->max_clusters);
     } else if (cell == CELL_AT_ONCE) {
-        bool wanted =
-            result->device->family == FAMILY_CPU || (counted && counts_whole_device(result));
-        write_figure(out, wanted, result->max_resident_blocks);
+        if (by_device)
+            write_format(out, "%d of ", (int)measured->blocks);
+        write_figure(out, by_device || result->device->family == FAMILY_CPU,
+                     result->max_resident_blocks);
     } else if (cell == CELL_DRIVER) {
         write_known(out, measured->driver_blocks_per_sm);
-    } else if (cell == CELL_COUNTED && counted) {
-        write_integer(out,
-                      counts_whole_device(result) ? measured->blocks : measured->blocks_per_sm);
-    } else if (cell == CELL_PROBE_REGS &&
-               measured->probe_regs != result->launch.inputs[INPUT_REGS]) {
+    } else if (cell == CELL_COUNTED) {
+        write_known(out, measured->blocks_per_sm);
+    } else if (cell == CELL_PROBE_REGS) {
         write_known(out, measured->probe_regs);
     } else if (cell == CELL_WAVES && result->grid.waves != UNKNOWN) {
         write_hundredths(out, result->grid.waves);
@@ -174,8 +170,7 @@ void write_cell(Writer *out, Cell cell, const Result *result)
         break;
     case CELL_REGS:
         if (result->kernel)
-            write_figure(out, result->device->family != FAMILY_CPU,
-                         known_or(inputs[INPUT_REGS], result->kernel->regs));
+            write_figure(out, result->device->family != FAMILY_CPU, result_regs(result));
         else
             write_known(out, result->request.launch.inputs[INPUT_REGS]);
         break;

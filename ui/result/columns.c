@@ -66,7 +66,7 @@ static Value cu_mode(const Result *r)
     X(device_name, ON_REQUEST, value_text(r->device->name))                                        \
     X(arch, ALWAYS, value_text(r->device->arch))                                                   \
     X(block, ALWAYS, INPUT(BLOCK))                                                                 \
-    X(regs, ALWAYS, INPUT(REGS))                                                                   \
+    X(regs, ALWAYS, value_count(result_regs(r)))                                                                   \
     X(smem, ALWAYS, INPUT(SMEM))                                                                   \
     X(barriers, ALWAYS, barriers(r))                                                               \
     X(launchable, ALWAYS, value_answer(result_launchable(r)))                                      \
@@ -116,6 +116,7 @@ static Value cu_mode(const Result *r)
     X(max_smem, BUDGET, value_count(r->budget.max_smem))                                           \
     X(measured_blocks, MEASURED, value_count(r->measurement.blocks))                               \
     X(measured_blocks_per_sm, MEASURED, value_count(r->measurement.blocks_per_sm))                 \
+    X(measured_sms, MEASURED, value_count(r->measurement.busy_sms)) \
     X(driver_blocks_per_sm, MEASURED, value_count(r->measurement.driver_blocks_per_sm))            \
     X(probe_regs, MEASURED, value_count(r->measurement.probe_regs))
 

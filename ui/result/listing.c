@@ -60,7 +60,8 @@ static void leave_out_cells(Listing *listing, bool own_architectures)
     /* In their own order, rows stand under the name of their file. */
     left_out[CELL_FILE] = !listing->plan->order;
     left_out[CELL_DEVICE] = !kernels || own_architectures;
-    left_out[CELL_WARPS] = kernels;
+    left_out[CELL_WARPS] = kernels || listing->plan->measurements;
+    left_out[CELL_PROBE_REGS] = kernels;
     left_out[CELL_BLOCKS] = kernels && !listing->plan->measurements;
 }
 

@@ -213,6 +213,6 @@ Label limiters_label(const Result *result)
         if (limiters >> resource & 1)
             end = stpcpy(stpcpy(end, end == start ? "" : "+"), names[resource]);
     if (!limiters && !can_launch(&result->occupancy))
-        stpcpy(end, "grid");
+        stpcpy(end, result->occupancy.refusal.kind == REFUSAL_NO_CLUSTER ? "cluster" : "grid");
     return label;
 }

@@ -51,6 +51,11 @@ static void print_counts(Page *page, const Result *result, int indent)
                        "OpenCL cannot set a register count, so registers were not part of it.");
         return;
     }
+    if (result->max_clusters != UNKNOWN)
+        page_paragraph(
+            page, indent, tone, "%s counted; driver %d",
+            counted(measured->blocks / result->launch.inputs[INPUT_CLUSTER], "cluster").text,
+            (int)result->max_clusters);
     Phrase others = phrase_format("model %d", (int)occupancy->blocks_per_sm);
     if (occupancy->expected_blocks_per_sm != occupancy->blocks_per_sm)
         phrase_add(&others, " ",
@@ -68,11 +73,14 @@ static void print_counts(Page *page, const Result *result, int indent)
 
 void print_measurement(Page *page, const Result *result)
 {
-    if (result->measurement.blocks == UNKNOWN)
+    if (!result->request.measure)
         return;
     page_newline(page);
     int indent = start_section(page, "Measured");
-    if (result->measurement.blocks == 0)
+    if (result->measurement.blocks == UNKNOWN)
+        page_paragraph(page, indent, TONE_PLAIN,
+                       "nothing, as no probe can stand in for this launch");
+    else if (result->measurement.blocks == 0)
         page_paragraph(page, indent, TONE_PLAIN, "the device refused this launch");
     else
         print_counts(page, result, indent);

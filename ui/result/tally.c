@@ -135,6 +135,9 @@ void print_tally(Page *page, Tally *tally)
     print_marks(page, tally);
     if (tally->fell_short)
         print_remark(page, shortfall_remark);
+    if (tally->counted && !tally->lower_bounds)
+        print_remark(page,
+                     "Blocks is the model's figure for one SM, beside the driver's and the count.");
     if (tally->lower_bounds)
         print_remark(page, "An OpenCL count is a lower bound, and registers are no part of it.");
     for (Assumption assumption = 0; assumption < ASSUMED_COUNT; assumption++)
