@@ -1,5 +1,6 @@
 """--measure and --cluster on CUDA, through a stand-in driver that replays a real H100."""
 
+import contextlib
 import csv
 import os
 import pty
@@ -183,6 +184,16 @@ def test_only_a_live_device_can_be_measured(tmp_path: Path) -> None:
     assert gpu.calls("compile") == []
 
 
+def drain(terminal: int) -> str:
+    """A terminal passes text on in pieces, and ends with an error."""
+    shown = b""
+    with contextlib.suppress(OSError):
+        while piece := os.read(terminal, 4096):
+            shown += piece
+    os.close(terminal)
+    return shown.decode()
+
+
 def test_a_long_sweep_shows_progress_on_a_terminal_and_outlasts_the_time_limit(
         tmp_path: Path) -> None:
     gpu = Gpu(tmp_path, {AT_LAUNCH_MS: 400})
@@ -191,8 +202,7 @@ def test_a_long_sweep_shows_progress_on_a_terminal_and_outlasts_the_time_limit(
     done = subprocess.run([harness.DEVINFO, *sweep, "--timeout=1.4", "-n", "-o", "measured_blocks"],
                           env=harness.environment(gpu.env), stdout=subprocess.PIPE, stderr=theirs)
     os.close(theirs)
-    *updates, erased, rest = os.read(ours, 65536).decode().split("\r")
-    os.close(ours)
+    *updates, erased, rest = drain(ours).split("\r")
     assert done.stdout.split()[:3] == [b"1056", b"264", b"132"]
     assert updates[-1].endswith("of 6 launches")
     assert (erased, rest) == (" " * len(updates[-1]), "")
