@@ -131,9 +131,10 @@ def test_rocm_gives_the_figures_of_its_code_object(tmp_path: Path) -> None:
 
 
 def test_intel_gives_its_registers_spills_and_simd_width(tmp_path: Path) -> None:
-    description = {**kernel("k", multiple=32), INTEL_REGISTERS: 256, INTEL_SPILLS: wide(96),
-                   "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE": wide(16)}
-    device = intel("Intel(R) Arc(TM) A770 Graphics", 512, 12, 55, MAX_WORK_GROUP_SIZE=1024)
+    description = kernel("k", multiple=32)
+    description.update({INTEL_REGISTERS: 256, INTEL_SPILLS: wide(96),
+                        "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE": wide(16)})
+    device = intel("Arc(TM) A770 Graphics", 512, 12, 55, MAX_WORK_GROUP_SIZE=1024)
     machine = builder(tmp_path, device, [description])
     [row] = machine.run(OPENCL, "--json").json()["results"]
     assert (row["regs"], row["spill_bytes"], row["block"]) == (256, 96, 256)

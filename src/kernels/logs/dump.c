@@ -62,6 +62,26 @@ static bool read_function(Dump *dump, Log *log, Cursor line)
     return true;
 }
 
+/* "Function NAME:" or "member LIBRARY:OBJECT:" */
+static bool read_heading(Dump *dump, Log *log, Cursor line)
+{
+    if (line.at == line.end || line.end[-1] != ':')
+        return false;
+    if (take_through(&line, "Function ", NULL)) {
+        if (take(&line, "properties for"))
+            return false;
+        /* After two names in a row, figures could be those of either. */
+        bool second = dump->function.length && dump->lines_to_watch == LONGEST_HEADER;
+        dump->function.length = 0;
+        write_bytes(&dump->function, line.at, second ? 0 : cursor_length(line) - 1);
+        return true;
+    }
+    bool is_member = dump->lines_to_watch && cursor_holds(line, "member ");
+    if (is_member)
+        end_member(dump, log);
+    return is_member;
+}
+
 static bool read_line(Dump *dump, Log *log, Cursor line)
 {
     if (dump->lines_to_watch && take_through(&line, "REG:", NULL)) {
@@ -82,19 +102,8 @@ static bool read_line(Dump *dump, Log *log, Cursor line)
         dump->image = log_take_image(log, &line);
     } else if (dump->in_header && cursor_holds(line, "compressed")) {
         dump->compressed = true;
-    } else if (line.at == line.end || line.end[-1] != ':') {
-        return false;
-    } else if (take_through(&line, "Function ", NULL)) {
-        if (take(&line, "properties for"))
-            return false;
-        /* After two names in a row, figures could be those of either. */
-        bool second = dump->function.length && dump->lines_to_watch == LONGEST_HEADER;
-        dump->function.length = 0;
-        write_bytes(&dump->function, line.at, second ? 0 : cursor_length(line) - 1);
-    } else if (dump->lines_to_watch && cursor_holds(line, "member ")) {
-        end_member(dump, log);
     } else {
-        return false;
+        return read_heading(dump, log, line);
     }
     return true;
 }
