@@ -85,6 +85,12 @@ def test_a_failed_build_shows_its_log_once(tmp_path: Path) -> None:
     assert "devinfo-" not in done.err
 
 
+def test_a_file_of_templates_alone_says_so(tmp_path: Path) -> None:
+    need("nvcc")
+    (tmp_path / "k.cu").write_text("template <int> __global__ void k() {}\n")
+    assert "must be instantiated" in run(tmp_path / "k.cu", "-d", "a100", status=2).err
+
+
 @pytest.mark.parametrize("arguments, status, message", [
     ([CUDA], 3, "-d"),
     ([OPENCL], 3, "-d"),
@@ -107,7 +113,8 @@ def test_what_cannot_be_built_says_why(
 
 def test_source_in_a_folder_is_not_built(tmp_path: Path) -> None:
     env = standin(tmp_path, "nvcc", f"touch '{tmp_path}/ran'")
-    assert "no GPU kernels" in run(SOURCE, "-d", "a100", env=env, status=2).err
+    shutil.copy(CUDA, tmp_path)
+    assert "no GPU kernels" in run(tmp_path, "-d", "a100", env=env, status=2).err
     assert not (tmp_path / "ran").exists()
 
 

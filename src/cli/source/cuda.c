@@ -143,6 +143,13 @@ static bool finish(Source *source, Build *build)
     if (child->state == CHILD_UNSTARTED && child->code == ENOENT)
         return false;
     build_read_output(source, build, compiler_name(source));
+    bool compiled_none = !build->status && !build->kernels.kernels.count &&
+                         !strstr(writer_text(&child->streams[STREAM_ERRORS]), "entry function");
+    if (compiled_none) {
+        build->kernels.problems.count = 0;
+        build_fail(source, build, STATUS_BAD_INPUT,
+                   "it defines no kernels; a template must be instantiated");
+    }
     build->least_cap = output_least_cap(writer_text(&child->streams[STREAM_ERRORS]));
     add_spills(source, build, &child->streams[STREAM_ERRORS]);
     return true;
