@@ -13,11 +13,26 @@ static bool has_section(const ElfFile *file, const char *name)
     return false;
 }
 
+/* Where clang's -fgpu-rdc keeps an object's device code until it is linked. */
+static bool awaits_linking(const ElfFile *file)
+{
+    for (size_t i = 0; i < file->section_count; i++)
+        if (text_starts_with(file->sections[i].name, "__CLANG_OFFLOAD_BUNDLE__hip") ||
+            text_equal(file->sections[i].name, ".llvm.offloading"))
+            return true;
+    return false;
+}
+
 void read_host_file(Reading *reading, Bytes bytes)
 {
     ElfFile file;
     if (!elf_file_open(&file, reading, bytes))
         return;
+    if (file.header.e_type == ET_REL && awaits_linking(&file)) {
+        reading_note(reading, "its device code is not linked and has no register counts yet; give "
+                              "the linked program instead");
+        reading->set->missed_modules++;
+    }
     /* A program keeps the objects of -rdc beside their linked code, which is all that runs. */
     bool is_linked = file.header.e_type != ET_REL && has_section(&file, ".nv_fatbin");
     uint64_t taken = 0;

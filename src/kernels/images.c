@@ -186,11 +186,9 @@ static bool repeats_target(const ScanRequest *request, size_t target)
     return false;
 }
 
-bool note_missed_images(Reading *reading)
+void note_missed_images(Reading *reading)
 {
-    size_t notes = reading->set->notes.count;
     for (size_t target = 0; target < judged_targets(reading); target++)
         if (!repeats_target(reading->request, target))
             note_misses(reading, target);
-    return reading->set->notes.count > notes;
 }

@@ -31,5 +31,5 @@ typedef struct Input {
     Misses misses[MAX_TARGETS];
 } Input;
 
-/* Notes the code that a device could not load. False if there was none. */
-bool note_missed_images(Reading *reading);
+/* Notes the code that a device could not load. */
+void note_missed_images(Reading *reading);

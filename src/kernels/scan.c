@@ -52,8 +52,10 @@ static void end_input(Reading *reading)
 {
     KernelSet *set = reading->set;
     merge_repeated_problems(set);
-    if (!reading_cancelled(reading) && !note_missed_images(reading) && !set->kernels.count &&
-        !set->problems.count)
+    note_missed_images(reading);
+    bool explained =
+        set->problems.count || set->missed_modules || (reading->input->modules && set->notes.count);
+    if (!set->kernels.count && !explained && !reading_cancelled(reading))
         reading_problem(reading, reading->input->modules
                                      ? "its GPU code holds no kernels; any that it keeps as plain "
                                        "data and loads at run time are not read"

@@ -235,3 +235,11 @@ def test_a_link_to_itself_is_a_problem(tmp_path: Path) -> None:
     (tmp_path / "loop").symlink_to("loop")
     for path in (tmp_path, tmp_path / "loop"):
         assert "loop: Too many levels of symbolic links" in run(path, status=2).err
+
+
+def test_a_relocatable_hip_object_asks_for_the_linked_program(tmp_path: Path) -> None:
+    source = '__attribute__((section("__CLANG_OFFLOAD_BUNDLE__hip-gfx90a"))) char code[] = "BC";'
+    subprocess.run([need("cc"), "-c", "-xc", "-", "-o", tmp_path / "rdc.o"],
+                   input=source, text=True, check=True)
+    [line] = run(tmp_path / "rdc.o", "--csv", status=None).err.splitlines()
+    assert "give the linked program" in line
