@@ -123,8 +123,9 @@ void explorer_choose_device(Explorer *explorer, const Device *device)
     if (!explorer_setup_on(explorer, device, &setup)) {
         setup = setup_without_kernel(&explorer->setup);
         move_to_device(&setup, device);
-        explorer_say(explorer, phrase_format("No code for this device was read, so the kernel's "
-                                             "figures go on as plain numbers."));
+        explorer_say(
+            explorer,
+            phrase_format("No code for this device was read: these are now plain numbers."));
     }
     explorer_change(explorer, setup);
     explorer->device_is_chosen = true;

@@ -32,6 +32,7 @@ typedef struct {
     Setup setup;
     LIST_OF(Setup) history;
     bool device_is_chosen; /* by the user, so that no driver's answer replaces it */
+    int field;             /* the selected one; on a device that lacks it, the next stands in */
     Cursor fields;
 
     DeviceMenu menu;

@@ -15,10 +15,18 @@ Fields fields_of(const Device *device)
     return fields;
 }
 
+int field_position(const Fields *fields, Field field)
+{
+    int at = 0;
+    while (at < fields->count - 1 && fields->items[at] < field)
+        at++;
+    return at;
+}
+
 Field selected_field(const Explorer *explorer)
 {
     Fields fields = fields_of(explorer->setup.device);
-    return fields.items[smaller(explorer->fields.at, fields.count - 1)];
+    return fields.items[field_position(&fields, explorer->field)];
 }
 
 void fields_take(Explorer *explorer, const Launch *launch, unsigned inputs)
@@ -28,8 +36,9 @@ void fields_take(Explorer *explorer, const Launch *launch, unsigned inputs)
     if (inputs >> INPUT_SMEM & 1 && input_option_value(launch, INPUT_SMEM) < 0) {
         setup = setup_without_kernel(&setup);
         taken.own_smem = 0;
-        explorer_say(explorer, phrase_format("That is less than the kernel declares, so its "
-                                             "figures go on as plain numbers."));
+        explorer_say(
+            explorer,
+            phrase_format("That is less than the kernel declares: these are now plain numbers."));
     }
     for (Input input = 0; input < INPUT_COUNT; input++)
         taken.inputs[input] = inputs >> input & 1 ? input_option_value(&taken, input) : UNKNOWN;

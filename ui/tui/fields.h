@@ -16,6 +16,9 @@ typedef struct {
 } Fields;
 
 Fields fields_of(const Device *device);
+/* Of the field, or else of the next one that is there. */
+int field_position(const Fields *fields, Field field);
+
 /* These need a setup with a device. */
 Field selected_field(const Explorer *explorer);
 void field_step(Explorer *explorer, Field field, int direction);

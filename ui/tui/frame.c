@@ -52,7 +52,8 @@ static void draw_footer(const Explorer *explorer, Canvas *canvas, Rect area)
 {
     Pen pen = pen_in(canvas, area);
     if (*explorer->message.text) {
-        pen_text(&pen, explorer->message_is_error ? INK_BAD : INK_WARNING, explorer->message.text);
+        pen_paragraph(&pen, explorer->message_is_error ? INK_BAD : INK_WARNING,
+                      explorer->message.text);
     } else if (explorer->prompt.open && explorer->view == VIEW_OCCUPANCY) {
         draw_hint(&pen, key_spelling(PRESS_ENTER).text, "set");
         draw_hint(&pen, key_spelling(PRESS_ESCAPE).text, "cancel");
@@ -88,7 +89,9 @@ void explorer_draw(Explorer *explorer, Canvas *canvas)
     }
     Pen tabs = pen_in(canvas, cut_top(&area, 1));
     draw_tabs(explorer, &tabs);
-    Rect footer = cut_bottom(&area, 1);
+    Pen message = pen_in(canvas, (Rect){0, 0, area.width, 0});
+    pen_paragraph(&message, INK_PLAIN, explorer->message.text);
+    Rect footer = cut_bottom(&area, (int)smaller(larger(message.y, 1), area.height / 3));
     cut_top(&area, canvas->height >= AIRY_HEIGHT);
     view_table[explorer->view]->draw(explorer, canvas, area);
     draw_footer(explorer, canvas, footer);

@@ -54,6 +54,8 @@ bool kernels_filter_more(KernelTable *table)
 
 static void find_namesakes(KernelTable *table, const Kernel *kernel)
 {
+    if (table->namesake_of == kernel)
+        return;
     table->namesake_of = kernel;
     table->namesakes.count = 0;
     const Subject *subjects = table->plan->subjects.items;
@@ -77,14 +79,23 @@ const Kernel *kernels_code_for(KernelTable *table, const Kernel *kernel, const D
 {
     if (runs_the_same_code(kernel, origin, device))
         return kernel;
-    if (table->namesake_of != kernel)
-        find_namesakes(table, kernel);
+    find_namesakes(table, kernel);
     for (size_t i = 0; i < table->namesakes.count; i++) {
         const Subject *subject = table->namesakes.items[i];
         if (runs_the_same_code(subject->kernel, subject->device, device))
             return subject->kernel;
     }
     return NULL;
+}
+
+bool kernels_have_rival(KernelTable *table, const Kernel *kernel, const Device *device)
+{
+    find_namesakes(table, kernel);
+    for (size_t i = 0; i < table->namesakes.count; i++)
+        if (table->namesakes.items[i]->kernel != kernel &&
+            same_device(table->namesakes.items[i]->device, device))
+            return true;
+    return false;
 }
 
 void kernels_free(KernelTable *table)

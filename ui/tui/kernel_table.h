@@ -43,4 +43,6 @@ bool kernels_filter_more(KernelTable *table);
 /* The code for `device` of a kernel that was found on `origin`, or NULL if none was read. */
 const Kernel *kernels_code_for(KernelTable *table, const Kernel *kernel, const Device *origin,
                                const Device *device);
+/* Whether the same kernel has other code for the device too, as for sm_90 and sm_90a. */
+bool kernels_have_rival(KernelTable *table, const Kernel *kernel, const Device *device);
 void kernels_free(KernelTable *table);

@@ -1,7 +1,7 @@
 /* The table of kernels, with the selected one in full below it. */
 #include "ui/tui/views.h"
 
-enum { DETAIL_FROM_HEIGHT = 16, ROWS_FOR_EACH_NAME_LINE = 11 };
+enum { DETAIL_FROM_HEIGHT = 16, TALL_HEIGHT = 30 };
 
 static Phrase title_of(const KernelTable *table)
 {
@@ -71,7 +71,7 @@ static void draw(Explorer *explorer, Canvas *canvas, Rect area)
     area = draw_pane(canvas, area, title_of(table).text, note_of(table).text);
     Result result;
     if (area.height >= DETAIL_FROM_HEIGHT && focused_result(explorer, &result))
-        draw_detail(canvas, cut_bottom(&area, 3 + area.height / ROWS_FOR_EACH_NAME_LINE), &result);
+        draw_detail(canvas, cut_bottom(&area, area.height < TALL_HEIGHT ? 4 : 5), &result);
     Pen pen = pen_in(canvas, area);
     draw_rows(table, &pen);
     if (!table->rows.count && table->filtered == table->plan->row_count)

@@ -27,7 +27,7 @@ static void lay_out_side_by_side(Layout *layout, Rect *area, Needs needs)
     layout->fields = cut_left(&top, apart ? ROOMY_FIELDS_WIDTH : FIELDS_WIDTH);
     cut_left(&top, apart ? 3 : 2);
     if (apart) {
-        layout->summary = cut_left(&top, top.width * 4 / 9);
+        layout->summary = cut_left(&top, needs.charts ? top.width * 4 / 9 : top.width);
         cut_left(&top, 3);
     } else {
         layout->summary = cut_top(&top, (int)larger(1 + needs.summary, top.height - needs.limits));
@@ -58,7 +58,10 @@ Layout lay_out_occupancy(Rect area, Needs needs)
     int gap = area.height >= AIRY_HEIGHT;
     layout.kernel = cut_top(&area, needs.kernel);
     cut_top(&area, needs.kernel ? gap : 0);
-    (area.width < TWO_COLUMNS ? lay_out_stacked : lay_out_side_by_side)(&layout, &area, needs);
+    /* Without a model there is little to show, and its lines are long. */
+    (area.width < (needs.charts ? TWO_COLUMNS : THREE_COLUMNS)
+         ? lay_out_stacked
+         : lay_out_side_by_side)(&layout, &area, needs);
     cut_top(&area, gap);
     if (needs.charts)
         lay_out_charts(&layout, &area, needs, gap);

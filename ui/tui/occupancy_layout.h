@@ -17,5 +17,5 @@ typedef struct {
     bool limits_apart, notes_apart; /* under a rule of their own, and not below their neighbour */
 } Layout;
 
-/* The widths do not depend on the needs, so a first layout tells how text will wrap. */
+/* The widths do not depend on the numbers of rows, so a first layout tells how text will wrap. */
 Layout lay_out_occupancy(Rect area, Needs needs);

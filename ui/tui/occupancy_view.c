@@ -25,8 +25,11 @@ static void draw_kernel(Pen *pen, const Kernel *kernel)
     pen_text(pen, INK_STRONG, writer_text(&name));
     writer_free(&name);
     if (beside) {
-        pen->x += 2;
-        pen_right(pen, width, kernel->spills == ANSWER_YES ? INK_WARNING : INK_FAINT, facts.text);
+        /* The last facts, about spills, matter most. */
+        const char *last = facts.text;
+        for (pen->x += 2; pen->x + text_width(last) > width && strstr(last, ", ");)
+            last = strstr(last, ", ") + 2;
+        pen_right(pen, width, kernel->spills == ANSWER_YES ? INK_WARNING : INK_FAINT, last);
     } else {
         pen_newline(pen);
         pen_print(pen, kernel->spills == ANSWER_YES ? INK_WARNING : INK_FAINT, "%s; in %s",
@@ -34,38 +37,36 @@ static void draw_kernel(Pen *pen, const Kernel *kernel)
     }
 }
 
-static void draw_typed_value(Pen *pen, const char *typed, int end)
+static void draw_typed_value(Pen *pen, const char *typed)
 {
     /* The end of a long line stays in sight. */
-    int start = ++pen->x;
-    while (*typed && text_width(typed) > end - start - 2)
+    while (*typed && text_width(typed) > pen->area.width - pen->x - 3)
         typed += text_character(typed).length;
     pen_text(pen, INK_ACCENT, "[");
     pen_text(pen, INK_STRONG, typed);
     pen_place_caret(pen);
-    pen_right(pen, end + 1, INK_ACCENT, "]");
+    pen_right(pen, pen->area.width, INK_ACCENT, "]");
 }
 
 static void draw_field(const Scene *scene, Pen *pen, Field field, bool selected)
 {
     enum { LABEL_END = 14 };
     const Prompt *prompt = &scene->explorer->prompt;
-    int end = pen->area.width - 2;
+    bool typing = selected && prompt->open;
+    int end = pen->area.width;
     Label value = field_text(&scene->result, field);
+    value = label_format(selected ? "◀ %s ▶" : "%s  ", value.text);
+    /* A long value takes room from its label. */
     pen->x = 1;
-    pen_cell(pen, LABEL_END, selected ? INK_ACCENT : INK_PLAIN,
-             field_label(&scene->result, field).text);
-    if (selected && prompt->open) {
-        draw_typed_value(pen, prompt->line.text, end + 1);
-    } else if (selected) {
-        pen->x++;
-        pen_right(pen, end + 2, INK_PLAIN, label_format("◀ %s ▶", value.text).text);
-        pen_highlight(pen, 0, end + 2, INK_SELECTED);
-    } else {
-        bool counts = field_is_given(&scene->result, field);
-        pen->x++;
-        pen_right(pen, end, counts ? INK_STRONG : INK_FAINT, value.text);
-    }
+    pen_cell(pen, typing ? LABEL_END : (int)larger(end - text_width(value.text) - 1, 2),
+             selected ? INK_ACCENT : INK_PLAIN, field_label(&scene->result, field).text);
+    pen->x++;
+    if (typing)
+        draw_typed_value(pen, prompt->line.text);
+    else
+        pen_text(pen, field_is_given(&scene->result, field) ? INK_STRONG : INK_FAINT, value.text);
+    if (selected && !typing)
+        pen_highlight(pen, 0, end, INK_SELECTED);
     pen_newline(pen);
 }
 
@@ -74,7 +75,7 @@ static void draw_fields(const Scene *scene, Rect area)
     Fields fields = fields_of(scene->result.device);
     Cursor *cursor = &scene->explorer->fields;
     area = draw_pane(scene->canvas, area, "Launch", area.height <= fields.count ? "more ↑↓" : "");
-    cursor->at = smaller(cursor->at, fields.count - 1);
+    cursor->at = field_position(&fields, scene->explorer->field);
     cursor_follow(cursor, cursor->at, fields.count, area.height);
     Pen pen = {scene->canvas, cut_left(&area, WIDEST_FIELDS), 0, (int)-cursor->top};
     for (int i = 0; i < fields.count; i++)
@@ -89,7 +90,8 @@ static Pen measuring_pen(const Scene *scene, Rect area)
 static Needs needs_of(const Scene *scene, Rect area)
 {
     const Result *result = &scene->result;
-    Layout widths = lay_out_occupancy(area, (Needs){0});
+    bool modelled = result->occupancy.percent != UNKNOWN;
+    Layout widths = lay_out_occupancy(area, (Needs){.charts = modelled});
     Pen summary = measuring_pen(scene, widths.summary), limits = summary;
     Pen advice = measuring_pen(scene, widths.advice), essential = advice;
     Pen notes = measuring_pen(scene, widths.notes);
@@ -100,7 +102,6 @@ static Needs needs_of(const Scene *scene, Rect area)
     draw_remarks(&notes, result);
     draw_advice(&essential, result, &scene->advice, true);
     draw_answers(&essential, result, true);
-    bool modelled = result->occupancy.percent != UNKNOWN;
     return (Needs){
         .kernel = result->kernel ? 1 + (area.height >= AIRY_HEIGHT) : 0,
         .fields = fields_of(result->device).count,
@@ -188,6 +189,15 @@ static void apply_advice(Explorer *explorer, int index)
     fields_take(explorer, &change->launch, change->changed);
 }
 
+static bool move(Explorer *explorer, Intent intent)
+{
+    Fields fields = fields_of(explorer->setup.device);
+    explorer->fields.at = field_position(&fields, explorer->field);
+    bool moved = cursor_move(&explorer->fields, intent, fields.count);
+    explorer->field = fields.items[explorer->fields.at];
+    return moved;
+}
+
 static bool act(Explorer *explorer, Intent intent)
 {
     if (intent.action == ACTION_SEARCH)
@@ -219,7 +229,7 @@ static bool act(Explorer *explorer, Intent intent)
             explorer_change(explorer, setup_without_kernel(&explorer->setup));
         break;
     default:
-        return cursor_move(&explorer->fields, intent, fields_of(explorer->setup.device).count);
+        return move(explorer, intent);
     }
     return true;
 }

@@ -4,7 +4,7 @@
 #include "ui/result/phrases.h"
 #include "ui/tui/widgets.h"
 
-enum { GAP = 2, WIDEST_CELL = 24, NARROWEST_NAME = 22, WIDEST_NAME = 200 };
+enum { GAP = 2, NARROW_CELL = 9, NARROWEST_NAME = 20, DEVICE_NAME = 28, WIDEST_NAME = 200 };
 enum { NARROWEST_BAR = 8, WIDEST_BAR = 30, NAME_BEFORE_BAR = 44 };
 enum { KERNELS = 1, DEVICES = 2, BOTH = KERNELS | DEVICES, ESSENTIAL = 5 };
 
@@ -25,7 +25,7 @@ static const struct {
     {CELL_AGPRS, "agprs", KERNELS, 1},
     {CELL_SGPRS, "sgprs", KERNELS, 1},
     {CELL_SMEM, "smem", BOTH, 3},
-    {CELL_LOCAL, "local_bytes", KERNELS, 2},
+    {CELL_LOCAL, "local_bytes", KERNELS, 3},
     {CELL_SPILLED, "spill_bytes", KERNELS, 2},
     {CELL_BLOCK, "block", BOTH, 3},
     {CELL_OCCUPANCY, "occupancy", BOTH, ESSENTIAL},
@@ -36,7 +36,7 @@ static const struct {
     {CELL_WAVES, "waves", BOTH, 1},
     {CELL_MAX_REGS, "max_regs", BOTH, 1},
     {CELL_MAX_SMEM, "max_smem", BOTH, 1},
-    {CELL_LIMIT, "limiters", BOTH, 2},
+    {CELL_LIMIT, "limiters", BOTH, 3},
 };
 
 enum { LAYOUT_COUNT = COUNT_OF(layout) };
@@ -82,24 +82,27 @@ Columns columns_fit(const Columns *needed, int width)
 {
     Columns columns = *needed;
     int room = width - 1;
+    /* A few rows with many limits or a long file name must not take the room of all the names. */
+    int widest = (int)larger(width / 9, NARROW_CELL);
     for (int i = 0; i < LAYOUT_COUNT; i++) {
         Cell cell = layout[i].cell;
-        int natural =
-            (int)larger(smaller(needed->widths[cell], WIDEST_CELL), text_width(cell_heading(cell)));
+        int natural = needed->widths[cell];
+        natural = (int)larger(cell_is_number(cell) ? natural : smaller(natural, widest),
+                              text_width(cell_heading(cell)));
         columns.widths[cell] = is_worth_showing(needed, cell) ? natural : 0;
         room -= columns.widths[cell] ? natural + GAP : 0;
     }
     int name = (int)larger(needed->name_width, text_width("Kernel ▲"));
     /* Devices are compared by their bars, so those come before the lesser columns. */
-    int least = (int)smaller(name, NARROWEST_NAME) + (columns.of_kernels ? 0 : NARROWEST_BAR + 1);
+    int least = (int)(columns.of_kernels ? smaller(name, NARROWEST_NAME)
+                                         : smaller(name, DEVICE_NAME) + NARROWEST_BAR + 1);
     for (int rank = 0; rank < ESSENTIAL; rank++)
         for (int i = LAYOUT_COUNT - 1; i >= 0 && room < least; i--)
             if (layout[i].rank == rank && columns.widths[layout[i].cell]) {
                 room += columns.widths[layout[i].cell] + GAP;
                 columns.widths[layout[i].cell] = 0;
             }
-    int spare =
-        room - 1 - (int)smaller(name, columns.of_kernels ? NAME_BEFORE_BAR : NARROWEST_NAME);
+    int spare = room - 1 - (int)smaller(name, columns.of_kernels ? NAME_BEFORE_BAR : DEVICE_NAME);
     int bar = (int)smaller(larger(room - 1 - name, larger(spare / 6, NARROWEST_BAR)), WIDEST_BAR);
     columns.bar_width = spare < NARROWEST_BAR ? 0 : bar;
     columns.name_width = (int)larger(1, smaller(name, room - (columns.bar_width ? bar + 1 : 0)));

@@ -65,9 +65,8 @@ void draw_summary(Pen *pen, const Result *result)
     bool roomy = pen->area.height >= ROOMY_SUMMARY;
     draw_gauge(pen, result);
     Phrase counts = residency_phrase(result), per_simd = waves_per_simd_phrase(result);
-    if (*per_simd.text)
-        phrase_add(&counts, "; ", per_simd.text);
     pen_paragraph(pen, INK_PLAIN, counts.text);
+    pen_paragraph(pen, INK_PLAIN, per_simd.text);
     pen->y += roomy;
     draw_slots(pen, occupancy, pen->area.height - pen->y - 2 * roomy);
     if (roomy) {

@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -15,7 +16,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-enum { USUAL = -1, ESCAPE_DELAY_MS = 25, MAX_WAITED_FDS = 8 };
+enum { USUAL = -1, ESCAPE_DELAY_MS = 25, MAX_WAITED_FDS = 8, LARGEST_SIDE = 2000 };
 
 /* The 256-colour shades are of middling brightness, so they read on white and on black. */
 static const struct {
@@ -83,6 +84,11 @@ static void restore_and_die(int number)
     raise(number);
 }
 
+static void wake_up(int number)
+{
+    (void)number;
+}
+
 static void catch_signals(void)
 {
     static const char *const capabilities[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
@@ -97,7 +103,8 @@ static void catch_signals(void)
         if (terminal.old_actions[fatal_signals[i]].sa_handler != SIG_IGN)
             sigaction(fatal_signals[i], &(struct sigaction){.sa_handler = restore_and_die}, NULL);
 
-    /* ncurses handles these two, and may do so only while the main thread waits. */
+    /* These two may interrupt only the wait, so that none is missed and ncurses is not re-entered.
+     */
     sigset_t deferred;
     sigemptyset(&deferred);
     sigaddset(&deferred, SIGWINCH);
@@ -141,6 +148,8 @@ bool terminal_open(Error *error)
     terminal.keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
     if (!terminal.keyboard)
         return FAIL(error, "--tui needs a keyboard, but /dev/tty: %s", strerror(errno));
+    /* ncurses would learn of a new size only after the frame for the old one was drawn. */
+    signal(SIGWINCH, wake_up);
     terminal.screen = newterm(NULL, stdout, terminal.keyboard);
     if (!terminal.screen || !tigetstr("cup")) {
         release_screen();
@@ -171,6 +180,10 @@ void terminal_close(void)
 void terminal_prepare(Canvas *canvas)
 {
     canvas->unicode = text_equal(nl_langinfo(CODESET), "UTF-8");
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col)
+        resize_term((int)smaller(size.ws_row, LARGEST_SIDE),
+                    (int)smaller(size.ws_col, LARGEST_SIDE));
     canvas_reset(canvas, COLS, LINES);
 }
 
@@ -191,7 +204,8 @@ void terminal_show(const Canvas *canvas, bool repaint)
     bool typing = canvas->caret_x != UNKNOWN;
     curs_set(typing);
     move(typing ? canvas->caret_y : canvas->height - 1, typing ? canvas->caret_x : 0);
-    clearok(stdscr, repaint);
+    if (repaint)
+        clearok(stdscr, TRUE);
     refresh();
 }
 
@@ -201,8 +215,25 @@ bool terminal_wait(const int *fds, size_t count, int timeout_ms)
     for (size_t i = 0; i < count; i++)
         polled[1 + i] = (struct pollfd){fds[i], POLLIN};
     struct timespec limit = {timeout_ms / 1000, timeout_ms % 1000 * 1000000L};
-    ppoll(polled, 1 + count, timeout_ms == UNKNOWN ? NULL : &limit, &terminal.old_mask);
+    /* A terminal that was resized, even back again, may have lost what it showed. */
+    if (ppoll(polled, 1 + count, timeout_ms == UNKNOWN ? NULL : &limit, &terminal.old_mask) < 0)
+        clearok(stdscr, TRUE);
     return !(polled[0].revents & (POLLHUP | POLLERR | POLLNVAL));
+}
+
+/* The sequence of a key that terminfo does not list would read as Esc and several other keys. */
+static bool skip_unknown_sequence(void)
+{
+    int next = getch();
+    if (next != '[' && next != 'O') {
+        if (next != ERR)
+            ungetch(next);
+        return false;
+    }
+    do
+        next = getch();
+    while (next >= ' ' && next < '@');
+    return true;
 }
 
 bool terminal_read(Key *key)
@@ -210,6 +241,8 @@ bool terminal_read(Key *key)
     wint_t code;
     for (int kind; (kind = get_wch(&code)) != ERR;) {
         *key = code == '\n' ? PRESS_ENTER : code == '\b' ? PRESS_BACKSPACE : (Key)code;
+        if (code == PRESS_ESCAPE && skip_unknown_sequence())
+            continue;
         if (kind != KEY_CODE_YES)
             return true;
         for (size_t i = 0; i < COUNT_OF(function_keys); i++)

@@ -14,8 +14,8 @@ void terminal_prepare(Canvas *canvas);
 /* With `repaint`, trusts nothing that is on the screen. */
 void terminal_show(const Canvas *canvas, bool repaint);
 
-/* Sleeps until a key, a resize, one of the descriptors (-1 for none) or the time limit (UNKNOWN for
-   none). False once the terminal has gone. */
+/* Sleeps until a key, a resize, one of up to 8 descriptors (-1 for none) or the time limit (UNKNOWN
+   for none). False once the terminal has gone. */
 bool terminal_wait(const int *fds, size_t count, int timeout_ms);
 /* False if no key is waiting. */
 bool terminal_read(Key *key);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "ui/result/cells.h"
 
 static void write_option(Writer *out, const char *option, const char *value)
 {
@@ -106,7 +105,7 @@ static void write_launch_command(Writer *out, const Options *options, const Setu
         write_text(out, " --launch :cu-mode=0");
 }
 
-static void write_single_command(Writer *out, const Options *options, const Explorer *explorer,
+static void write_single_command(Writer *out, const Options *options, Explorer *explorer,
                                  Setup setup)
 {
     Result result = explorer_evaluate(explorer, &setup);
@@ -114,10 +113,11 @@ static void write_single_command(Writer *out, const Options *options, const Expl
     for (Input input = 0; input < INPUT_COUNT; input++)
         if (result.unused >> input & 1)
             setup.request.launch.inputs[input] = UNKNOWN;
-    /* -d sm_90 would choose between the code for sm_90 and for sm_90a, and knows no new name. */
-    bool own_architecture =
-        setup.kernel && !setup.kernel->targets && setup.device->origin == ORIGIN_ARCHITECTURE &&
-        (!setup.device->rules || !explorer->kernels.columns.varies[CELL_DEVICE]);
+    /* -d knows no new architecture, and might pick the kernel's other code for an old one. */
+    bool own_architecture = setup.kernel && !setup.kernel->targets &&
+                            setup.device->origin == ORIGIN_ARCHITECTURE &&
+                            (!setup.device->rules ||
+                             kernels_have_rival(&explorer->kernels, setup.kernel, setup.device));
     write_launch_command(out, options, &setup, own_architecture ? NULL : setup.device->id);
     write_text(out, result.measurement.blocks != UNKNOWN ? " --measure\n" : "\n");
 }

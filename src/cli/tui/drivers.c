@@ -15,11 +15,12 @@ static void step_discovery(Drivers *drivers, Explorer *explorer)
     if (explorer->view == VIEW_DEVICES)
         discovery_ask(drivers->discovery, NULL);
     discovery_step(drivers->discovery);
-    size_t unasked = count_drivers(drivers, DRIVER_UNASKED);
+    size_t asked = discovery_inventory(drivers->discovery)->drivers.count -
+                   count_drivers(drivers, DRIVER_UNASKED);
     size_t busy = count_drivers(drivers, DRIVER_BUSY);
-    if (unasked != drivers->unasked || busy != drivers->busy)
+    if (asked != drivers->asked_count || busy != drivers->busy)
         menu_take_inventory(&explorer->menu, discovery_inventory(drivers->discovery));
-    drivers->unasked = unasked;
+    drivers->asked_count = asked;
     drivers->busy = busy;
 }
 

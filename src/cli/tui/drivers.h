@@ -8,7 +8,7 @@
 typedef struct {
     Discovery *discovery;
     int64_t timeout_ms;
-    size_t unasked, busy; /* drivers, as the explorer last saw them */
+    size_t asked_count, busy; /* drivers, as the explorer last saw them */
 
     /* One question at a time, since each takes a context on the device. */
     Inquiry *inquiry;
