@@ -119,7 +119,7 @@ static void read_attributes(const Cuda *cuda, CudaDevice handle, Device *device)
 /* Only the second version tells MIG slices apart. */
 static void read_uuid(const Cuda *cuda, CudaDevice handle, Device *device)
 {
-    CudaResult (*get_uuid)(unsigned char *, CudaDevice) = NULL;
+    CudaResult (*get_uuid)(void *, CudaDevice) = NULL;
     static const Symbol versions[] = {{"cuDeviceGetUuid_v2"}, {"cuDeviceGetUuid"}};
     static const unsigned char none[16];
     unsigned char uuid[16] = {0};

@@ -105,12 +105,15 @@ static bool open_icd(const char *library, Icd *icd, Verdict *verdict)
     static const Symbol entry = SYMBOL(Icd, clGetExtensionFunctionAddress);
     void *handle = dlopen(library, RTLD_LAZY);
     Error error;
-    if (!handle)
-        return verdict_set(verdict, DRIVER_FAILED, "reinstall the driver, or remove its .icd file",
-                           "its library cannot be loaded: %s", dlerror());
-    return library_bind(handle, &entry, 1, icd, &error) ||
-           verdict_set(verdict, DRIVER_FAILED, "name the vendor's OpenCL library in the .icd file",
-                       "%s is not an OpenCL driver", library);
+    if (handle && library_bind(handle, &entry, 1, icd, &error))
+        return true;
+    if (handle)
+        verdict_set(verdict, DRIVER_FAILED, "name the vendor's OpenCL library in the .icd file",
+                    "%s is not an OpenCL driver", library);
+    else
+        verdict_set(verdict, DRIVER_FAILED, "reinstall the driver, or remove its .icd file",
+                    "its library cannot be loaded: %s", dlerror());
+    return false;
 }
 
 /* Starts another ICD as a loader would, up to listing its devices. */

@@ -81,7 +81,7 @@ static const Property properties[] = {
     {FIELD(fp64_ratio, NUMBER, COMPUTE, "FP64 rate", "How many times faster single precision is than double"), UP_TO(10), .unit = UNIT_RATIO},
 
     {FIELD(warp_size, NUMBER, LIMITS, "{warp} size", "Threads that are scheduled as one; make a block a multiple of it"), UP_TO(10)},
-    {FIELD(max_threads_per_block, NUMBER, LIMITS, "{thread}s per {block}", "The largest block, if the kernel's registers allow it"), UP_TO(26), .expected = true},
+    {FIELD(max_threads_per_block, NUMBER, LIMITS, "{thread}s per {block}", "The largest block, if the kernel's registers allow it"), UP_TO(16), .expected = true},
     {FIELD(max_threads_per_sm, NUMBER, LIMITS, "{thread}s per {sm}", "Resident threads at 100% occupancy, from all blocks together"), UP_TO(16)},
     {DERIVED(max_warps_per_sm, max_warps, LIMITS, "{warp}s per {sm}", "Resident warps at 100% occupancy")},
     {FIELD(max_blocks_per_sm, NUMBER, LIMITS, "{block}s per {sm}", "The most resident blocks, however small they are"), UP_TO(10)},
@@ -91,9 +91,9 @@ static const Property properties[] = {
     {FIELD(regs_per_block, NUMBER, LIMITS, "{reg}s per {block}", "The most registers that one block's threads may hold together"), UP_TO(24)},
     {FIELD(regs_per_sm, NUMBER, LIMITS, "{reg}s per {sm}", "The register file that all resident blocks share"), UP_TO(24)},
 
-    {FIELD(smem_per_block, NUMBER, SHARED_MEMORY, "Per {block}", "What any block may use, static and dynamic together"), BYTES(30)},
-    {FIELD(smem_per_block_optin, NUMBER, SHARED_MEMORY, "Per {block}, with opt-in", "What a block may use once its kernel asks; the extra must be dynamic"), BYTES(30)},
-    {FIELD(smem_per_sm, NUMBER, SHARED_MEMORY, "Per {sm}", "The pool that all resident blocks share"), BYTES(30), .note = "for all that are resident"},
+    {FIELD(smem_per_block, NUMBER, SHARED_MEMORY, "Per {block}", "What any block may use, static and dynamic together"), BYTES(28)},
+    {FIELD(smem_per_block_optin, NUMBER, SHARED_MEMORY, "Per {block}, with opt-in", "What a block may use once its kernel asks; the extra must be dynamic"), BYTES(24)},
+    {FIELD(smem_per_sm, NUMBER, SHARED_MEMORY, "Per {sm}", "The pool that all resident blocks share"), BYTES(24), .note = "for all that are resident"},
     {FIELD(smem_reserved, NUMBER, SHARED_MEMORY, "Reserved per {block}", "What the system takes from the pool for each resident block"), .most = MIB, .unit = UNIT_BYTES},
 
     {FIELD(memory_bytes, NUMBER, MEMORY, "Global memory", "The total that programs can use, not what is free"), UP_TO(50), .unit = UNIT_MANY_BYTES, .expected = true},

@@ -87,8 +87,8 @@ def test_live_values_win_over_the_table(tmp_path: Path) -> None:
 def test_every_recorded_attribute_is_shown(tmp_path: Path) -> None:
     [device] = h100_machine(tmp_path).devices("-d", "cuda:0", "--all")
     with open(H100 / "cuda-attributes.csv") as file:
-        assert list(device["properties"].values()) == [int(r["value"])
-                                                       for r in csv.DictReader(file)]
+        recorded = [int(row["value"]) for row in csv.DictReader(file)]
+    assert list(device["properties"].values()) == recorded
 
 
 def test_attribute_names_are_those_of_cuda_h(tmp_path: Path) -> None:
@@ -97,8 +97,7 @@ def test_attribute_names_are_those_of_cuda_h(tmp_path: Path) -> None:
     header = {name: int(number) for name, number
               in re.findall(r"(CU_DEVICE_ATTRIBUTE_\w+)\s*=\s*(\d+)", CUDA_HEADER.read_text())}
     machine = Machine(tmp_path)
-    machine.cuda(
-        [h100_cuda({number: number for number in range(1, 148) if number not in (75, 76)})])
+    machine.cuda([h100_cuda({n: n for n in range(1, 148) if n not in (75, 76)})])
     shown = machine.devices("--all")[0]["properties"]
     shared = [name for name in shown if name in header and "CAPABILITY" not in name]
     assert len(shared) > 120 and all(shown[name] == header[name] for name in shared)
@@ -118,22 +117,15 @@ def test_cuda_declarations_match_cuda_h(tmp_path: Path) -> None:
     source += "".join(f'_Static_assert({name} == {number}, "");\n' for name, number in errors)
     source += '_Static_assert(sizeof(CUresult) == 4 && sizeof(CUdevice) == 4, "");\n'
     assert len(functions) >= 8 and errors
-    subprocess.run([harness.need("cc"),
-                    "-fsyntax-only",
-                    "-Werror",
-                    f"-I{CUDA_HEADER.parent}",
-                    "-xc",
-                    "-"],
-                   input=source.encode(),
-                   check=True)
+    options = ["-fsyntax-only", "-Werror", f"-I{CUDA_HEADER.parent}", "-xc", "-"]
+    subprocess.run([harness.need("cc"), *options], input=source.encode(), check=True)
 
 
 @pytest.mark.parametrize("label, device", [("NV/0", "opencl:nvidia"), ("POCL/0", "opencl:pocl")])
 def test_every_recorded_clinfo_value_is_shown(tmp_path: Path, label: str, device: str) -> None:
     [found] = h100_machine(tmp_path).devices("-d", device, "--all")
-    assert_equals_clinfo(
-        found["properties"], clinfo_sections(
-            (H100 / "clinfo-raw.txt").read_text())[label])
+    sections = clinfo_sections((H100 / "clinfo-raw.txt").read_text())
+    assert_equals_clinfo(found["properties"], sections[label])
 
 
 def test_installed_drivers_equal_clinfo() -> None:
@@ -143,11 +135,9 @@ def test_installed_drivers_equal_clinfo() -> None:
     ours = harness.run("--all", "--json", "--backend", "opencl", env=INSTALLED).json()["devices"]
     assert len(ours) == len(sections)
     for section in sections:
-        same = [
-            device["properties"] for device in ours if all(
-                device["properties"].get(key) == section.get(key) for key in (
-                    "CL_DEVICE_NAME",
-                    "CL_DEVICE_UUID_KHR"))]
+        same = [device["properties"] for device in ours
+                if all(device["properties"].get(key) == section.get(key)
+                       for key in ("CL_DEVICE_NAME", "CL_DEVICE_UUID_KHR"))]
         assert_equals_clinfo(same[0], section)
 
 
@@ -171,14 +161,8 @@ def test_pocl_gets_an_honest_answer() -> None:
     fits = harness.result("-d", "opencl:pocl:0", "-b", 256, env=INSTALLED)
     assert (cpu["type"], fits["occupancy"]) == ("cpu", None)
     assert fits["launchable"] and fits["max_resident_blocks"] == cpu["sm_count"]
-    harness.run(
-        "-d",
-        "opencl:pocl:0",
-        "-b",
-        cpu["max_threads_per_block"] +
-        1,
-        env=INSTALLED,
-        status=1)
+    too_large = cpu["max_threads_per_block"] + 1
+    harness.run("-d", "opencl:pocl:0", "-b", too_large, env=INSTALLED, status=1)
 
 
 def test_every_core_property_of_the_khronos_header_is_asked_for(tmp_path: Path) -> None:
@@ -388,7 +372,7 @@ def test_catalog_lists_what_d_takes() -> None:
     ids = [device["id"] for device in devices]
     assert [row["id"] for row in harness.run("--catalog", "--csv").csv()] == ids
     assert harness.run("--info", "-n", "-o", "id", "-d", ",".join(ids)).out.split() == ids
-    assert [line.split()[0] for line in harness.run(
-        "--catalog").out.splitlines()[1:len(ids) + 1]] == ids
+    lines = harness.run("--catalog").out.splitlines()
+    assert [line.split()[0] for line in lines[1:len(ids) + 1]] == ids
     assert all(device["source"] for device in devices if device["origin"] == "product")
     assert harness.run("--catalog", "-d", "h100", "-n", "-o", "sm_count").out == "132\n"

@@ -61,10 +61,7 @@ def findings(machine: Machine, **options: Any) -> dict[str, dict[str, Any]]:
     (dict(MAX_WORK_GROUP_SIZE=0), {}, "nonsense"),
 ])
 def test_a_broken_icd_costs_only_its_own(
-        tmp_path: Path,
-        device: Any,
-        driver: Any,
-        cause: str) -> None:
+        tmp_path: Path, device: Any, driver: Any, cause: str) -> None:
     timeout = 3 if "no answer" in cause else 60
     run = three_icds(tmp_path, device, **driver).run("--list", "--json", "--timeout", timeout)
     assert [(found["id"], found["index"]) for found in run.json()["devices"]] == [
@@ -83,8 +80,8 @@ def test_a_broken_icd_costs_only_its_own(
 def test_a_broken_cuda_shifts_nothing(tmp_path: Path, device: Any, driver: Any, cause: str) -> None:
     machine = h100_machine(tmp_path)
     machine.cuda([h100_cuda(device)], **driver)
-    for choice in ([], ["-d", "0"], ["-d", "cuda:0"]):
-        run = machine.run(*QUERY, *choice, status=3)
+    for choice in ("", "-d 0", "-d cuda:0"):
+        run = machine.run(*QUERY, *choice.split(), status=3)
         assert (run.out, run.err.count("\n")) == ("", 1) and cause in run.err
     assert machine.run(*QUERY, "-d", "opencl:0").out == "opencl:nvidia:0\n"
     assert machine.run(*QUERY, "--backend", "opencl").out == "opencl:nvidia:0\n"
@@ -125,8 +122,11 @@ def test_drivers_run_side_by_side_and_end_with_devinfo(tmp_path: Path, how: int)
     def started() -> list[int]:
         return machine.processes("libcuda.so.1") + machine.processes("liba.so")
 
+    def allow_interrupt() -> None:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
     with subprocess.Popen([harness.DEVINFO, "--list"], env=harness.environment(machine.env),
-                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as devinfo:
+                          preexec_fn=allow_interrupt) as devinfo:
         all_started = eventually(lambda: len(started()) == 3)
         devinfo.send_signal(how)
     assert all_started and devinfo.returncode == -how
@@ -152,8 +152,9 @@ def test_the_loaders_variables(tmp_path: Path) -> None:
 
 
 def test_the_khronos_loader_isolates_too(tmp_path: Path) -> None:
-    loaders = sorted(TOOLKIT.glob("lib*/libOpenCL.so.1")
-                     ) or pytest.skip("no CUDA toolkit has the Khronos loader")
+    loaders = sorted(TOOLKIT.glob("lib*/libOpenCL.so.1"))
+    if not loaders:
+        pytest.skip("no CUDA toolkit has the Khronos loader")
     machine = three_icds(tmp_path, start=Fault("crash"))
     (machine.folder / "libOpenCL.so.1").symlink_to(loaders[0])
     assert [device["id"] for device in machine.devices()] == ["opencl:a:0", "opencl:c:0"]

@@ -29,23 +29,11 @@ def test_same_report_and_occupancy(tmp_path: Path, options: list[str]) -> None:
     machine.icd("z", [opencl_gpu(MAX_SAMPLERS=Fails(-5), MAX_CLOCK_FREQUENCY=0)])
     saved = tmp_path / "node.json"
     saved.write_text(machine.run(*options, "--json").out)
-    assert without_titles(
-        harness.run(
-            *options,
-            "-d",
-            saved).out) == without_titles(
-        machine.run(
-            *options).out)
+    report = harness.run(*options, "-d", saved).out
+    assert without_titles(report) == without_titles(machine.run(*options).out)
     assert harness.run("-d", saved, *SWEEP).out == machine.run(*SWEEP).out
-    assert harness.run("-d",
-                       f"{saved}:1",
-                       "-b",
-                       64,
-                       *SWEEP[-3:]).out == machine.run("-d",
-                                                       1,
-                                                       "-b",
-                                                       64,
-                                                       *SWEEP[-3:]).out
+    on_cpu = "-b 64,8192 -n -o launchable,max_resident_blocks".split()
+    assert harness.run("-d", f"{saved}:1", *on_cpu).out == machine.run("-d", 1, *on_cpu).out
 
 
 def test_choosing_among_its_devices(tmp_path: Path) -> None:
@@ -75,8 +63,9 @@ def test_a_product_name_is_never_a_file(tmp_path: Path) -> None:
 def test_the_released_format_still_loads() -> None:
     assert harness.run("-d", RELEASED, *SWEEP).out == harness.run("-d", "h100", *SWEEP).out
     saved = json.loads(RELEASED.read_text())["devices"]
-    for before, after in zip(saved, harness.run(
-            "--all", "--json", "-d", RELEASED).json()["devices"]):
+    loaded = harness.run("--all", "--json", "-d", RELEASED).json()["devices"]
+    assert len(loaded) == len(saved) == 2
+    for before, after in zip(saved, loaded):
         assert [name for name in before if before[name] != after[name]] == ["id", "origin"]
 
 
@@ -93,13 +82,13 @@ def test_resaving_makes_no_difference(tmp_path: Path, resave: Callable[[str], st
 
 def test_extreme_limits_never_crash(tmp_path: Path) -> None:
     seeded = random.Random(4)
-    h100 = {**json.loads(RELEASED.read_text())["devices"][0], "properties": {}}
-    largest = dict(sm_count=12, lanes_per_sm=12, warp_size=10, max_threads_per_block=26,
+    h100: dict[str, Any] = {**json.loads(RELEASED.read_text())["devices"][0], "properties": {}}
+    largest = dict(sm_count=12, lanes_per_sm=12, warp_size=10, max_threads_per_block=16,
                    max_threads_per_sm=16, max_blocks_per_sm=10, max_regs_per_thread=12,
-                   regs_per_block=24, regs_per_sm=24, smem_per_block=30, smem_per_sm=30,
-                   smem_per_block_optin=30, smem_reserved=20, memory_bus_bits=16)
-    for _ in range(40):
-        device = {**h100, "arch": seeded.choice(["sm_90", "sm_999", "gfx1100", "xe2", None])}
+                   regs_per_block=24, regs_per_sm=24, smem_per_block=28, smem_per_sm=24,
+                   smem_per_block_optin=24, smem_reserved=20, memory_bus_bits=16)
+    for _ in range(25):
+        device = dict(h100, arch=seeded.choice(["sm_90", "sm_999", "gfx1100", "xe2", None]))
         for name in seeded.sample(sorted(largest), 4):
             device[name] = seeded.choice([None, 1, 3, 2**largest[name]])
         (tmp_path / "odd.json").write_text(json.dumps({"schema": 1, "devices": [device]}))

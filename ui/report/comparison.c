@@ -137,16 +137,16 @@ void print_comparison(Page *page, const DeviceList *devices, bool all)
     Sheet *sheets = allocate(devices->count, sizeof *sheets);
     for (size_t i = 0; i < devices->count; i++)
         sheets[i] = sheet_in_words_of(&devices->items[0], &devices->items[i], all);
-    int room = larger(page->width + GAP - FIRST_COLUMN, 2 * NARROWEST);
-    size_t panels = divide_up(devices->count, smaller(room / NARROWEST, MOST_COLUMNS));
-    size_t columns = divide_up(devices->count, panels);
+    int room = page->width + GAP - FIRST_COLUMN;
+    size_t panels = divide_up(devices->count, smaller(larger(room / NARROWEST, 2), MOST_COLUMNS));
+    size_t columns = larger(divide_up(devices->count, larger(panels, 1)), 1);
     for (size_t first = 0; first < devices->count; first += columns) {
         Panel panel = {page,
                        sheets,
                        devices,
                        first,
                        smaller(columns, devices->count - first),
-                       smaller(room / columns, WIDEST)};
+                       smaller(larger(room / columns, NARROWEST), WIDEST)};
         if (first)
             page_newline(page);
         print_panel(&panel, all);

@@ -20,9 +20,7 @@ static void put_file(const char *name, const char *text, mode_t mode)
     for (char *slash = path + strlen(root); slash; slash = strchr(slash + 1, '/'))
         mkdir(arena_copy(&arena, path, slash - path), 0755);
     FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    fprintf(file, "%s\n", text);
-    fclose(file);
+    assert_true(file && fprintf(file, "%s\n", text) > 0 && fclose(file) == 0);
     chmod(path, mode);
 }
 
