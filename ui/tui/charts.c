@@ -1,5 +1,6 @@
 /* The model's answers for other values of the inputs. */
 #include "base/text.h"
+#include "model/search.h"
 #include "ui/result/phrases.h"
 #include "ui/tui/panes.h"
 #include "ui/tui/widgets.h"
@@ -27,19 +28,18 @@ static Scale scale_of(Range range, int places, int64_t present)
 {
     Scale scale = {range, divide_up(range.last - range.first, range.step) + 1, places, present,
                    UNKNOWN};
-    /* The middle one of the places whose value is nearest. */
-    int64_t least = INT64_MAX;
-    for (int place = 0, first = 0; present != UNKNOWN && place < places; place++) {
-        int64_t distance =
-            larger(step_value(&scale, place) - present, present - step_value(&scale, place));
-        first = distance < least ? place : first;
-        least = smaller(least, distance);
-        scale.present_place = distance == least ? (first + place) / 2 : scale.present_place;
-    }
+    /* Resources are rounded up, so a value belongs with the next one that has a place. Of several
+       such places it takes the middle one. */
+    int first = 0;
+    while (first < places - 1 && step_value(&scale, first) < present)
+        first++;
+    int last = first;
+    while (last < places - 1 && step_value(&scale, last + 1) == step_value(&scale, first))
+        last++;
+    scale.present_place = present == UNKNOWN ? UNKNOWN : (first + last) / 2;
     return scale;
 }
 
-/* The launch's own value takes the place nearest to it. */
 static int64_t value_at(const Scale *scale, int place)
 {
     return place == scale->present_place ? scale->present : step_value(scale, place);
@@ -47,7 +47,8 @@ static int64_t value_at(const Scale *scale, int place)
 
 static Range charted_range(const Result *result, Input input)
 {
-    return input_range(result->device, &result->launch, input);
+    return input == INPUT_BLOCK ? block_range(result->device, &result->launch)
+                                : input_range(result->device, &result->launch, input);
 }
 
 static Label value_label(Input input, int64_t value)

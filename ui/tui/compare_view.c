@@ -1,8 +1,9 @@
 /* The present launch on each marked device. */
 #include "ui/result/views.h"
+#include "ui/tui/panes.h"
 #include "ui/tui/views.h"
 
-enum { LEAST_DETAIL_ROWS = 5 };
+enum { LEAST_DETAIL_ROWS = 5, CHARTS_WIDTH = 72, LEAST_CHART_ROWS = 8, MOST_CHART_ROWS = 13 };
 
 static Columns survey(Explorer *explorer, int width)
 {
@@ -62,6 +63,27 @@ static Phrase title_of(Explorer *explorer, int width)
     return title;
 }
 
+/* For as many devices as fit, with the selected one among them. */
+static void draw_all_charts(Explorer *explorer, Canvas *canvas, Rect area)
+{
+    int64_t count = (int64_t)explorer->marks.count;
+    int64_t shown = smaller(count, (area.height + 1) / LEAST_CHART_ROWS);
+    int64_t first = larger(0, explorer->compared.at - shown + 1);
+    int rows = (int)smaller((area.height + 1) / larger(shown, 1), MOST_CHART_ROWS);
+    for (int64_t i = first; i < first + shown; i++) {
+        Setup setup;
+        if (!explorer_setup_on(explorer, explorer->marks.items[i], &setup))
+            continue;
+        Result result = explorer_evaluate(explorer, &setup);
+        if (result.occupancy.percent == UNKNOWN)
+            continue;
+        pen_text(&(Pen){canvas, cut_top(&area, 1)},
+                 i == explorer->compared.at ? INK_ACCENT : INK_STRONG, device_label(setup.device));
+        draw_charts(canvas, cut_top(&area, rows - 2), &result, INPUT_COUNT);
+        cut_top(&area, 1);
+    }
+}
+
 static void draw_detail(Explorer *explorer, Canvas *canvas, Rect area)
 {
     Result result;
@@ -94,7 +116,13 @@ static void draw(Explorer *explorer, Canvas *canvas, Rect area)
     Pen pen = pen_in(canvas, cut_top(&area, (int)smaller(1 + count, rows)));
     draw_rows(explorer, &pen);
     cut_top(&area, 1);
-    draw_detail(explorer, canvas, area);
+    if (explorer->marks.count && area.width >= PROSE_WIDTH + 3 + CHARTS_WIDTH) {
+        draw_detail(explorer, canvas, cut_left(&area, PROSE_WIDTH));
+        cut_left(&area, 3);
+        draw_all_charts(explorer, canvas, area);
+    } else {
+        draw_detail(explorer, canvas, area);
+    }
 }
 
 static bool act(Explorer *explorer, Intent intent)

@@ -33,10 +33,9 @@ static void draw_item(Pen *pen, const void *context, int64_t index)
                   driver->prefix, failed && driver->cause ? driver->cause : driver_verdict(driver));
         return;
     }
-    bool roomy = pen->area.width >= WIDE_LIST - 8;
-    int name_end = pen->area.width - (roomy ? 21 : 9);
+    int name_end = pen->area.width - (pen->area.width > NARROW_LIST + 12 ? 13 : 9);
     const char *kind = device->type == DEVICE_CPU ? "CPU" : device->arch ? device->arch : "";
-    if (device->origin == ORIGIN_ARCHITECTURE && device->rules->generation)
+    if (device->origin == ORIGIN_ARCHITECTURE && device->rules && device->rules->generation)
         kind = device->rules->generation;
     pen_text(pen, INK_GOOD, explorer_is_marked(explorer, device) ? "✓ " : "  ");
     Pen name = *pen;
@@ -45,9 +44,7 @@ static void draw_item(Pen *pen, const void *context, int64_t index)
     if (same_device(device, explorer->setup.device) && name.x + 2 <= name_end)
         pen_text(&name, INK_ACCENT, " ●");
     pen->x = name_end + 1;
-    pen_cell(pen, name_end + (roomy ? 12 : 9), INK_FAINT, kind);
-    if (roomy && device->sm_count > 0)
-        pen_right(pen, pen->area.width - 1, INK_FAINT, count_text(device->sm_count).text);
+    pen_text(pen, INK_FAINT, kind);
 }
 
 static Phrase search_title(const char *title, const Phrase *search)

@@ -48,6 +48,15 @@ static void draw_typed_value(Pen *pen, const char *typed)
     pen_right(pen, pen->area.width, INK_ACCENT, "]");
 }
 
+static Ink value_ink(const Result *result, Field field)
+{
+    if (field_is_given(result, field))
+        return INK_STRONG;
+    bool from_kernel =
+        result->kernel && field < INPUT_COUNT && result->launch.inputs[field] != UNKNOWN;
+    return from_kernel ? INK_PLAIN : INK_FAINT;
+}
+
 static void draw_field(const Scene *scene, Pen *pen, Field field, bool selected)
 {
     enum { LABEL_END = 14 };
@@ -64,7 +73,7 @@ static void draw_field(const Scene *scene, Pen *pen, Field field, bool selected)
     if (typing)
         draw_typed_value(pen, prompt->line.text);
     else
-        pen_text(pen, field_is_given(&scene->result, field) ? INK_STRONG : INK_FAINT, value.text);
+        pen_text(pen, value_ink(&scene->result, field), value.text);
     if (selected && !typing)
         pen_highlight(pen, 0, end, INK_SELECTED);
     pen_newline(pen);
