@@ -95,7 +95,8 @@ static void draw_limit(Pen *pen, const Result *result, Resource resource, LimitC
     pen->x += bar > 0;
     pen_repeat(pen, binds ? INK_WARNING : INK_AREA, "▬", (int)smaller(bar, ends.bar - ends.blocks));
     pen_text(pen, INK_WARNING, binds ? " ◀ limit" : "");
-    Label reserve = label_format("  (%s reserved)", size_argument(result->device->smem_reserved).text);
+    Label reserve =
+        label_format("  (%s reserved)", size_argument(result->device->smem_reserved).text);
     if (resource == RESOURCE_SHARED_MEMORY && result->device->smem_reserved > 0 &&
         pen->x + text_width(reserve.text) <= pen->area.width && ends.bar == ends.blocks)
         pen_text(pen, INK_FAINT, reserve.text);
