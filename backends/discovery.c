@@ -11,6 +11,7 @@
 typedef struct {
     DriverRequest request; /* only while the driver is busy */
     int64_t started_ms;
+    const char *file; /* that its library turned out to be, once it has answered with devices */
 } Probe;
 
 struct Discovery {
@@ -78,7 +79,7 @@ static void conclude(Discovery *discovery, Driver *driver, Probe *probe)
 {
     DriverRequest *request = &probe->request;
     Arena *arena = &discovery->arena;
-    Verdict verdict;
+    Verdict verdict = {0};
     if (request->succeeded)
         probe_read(&request->answer, &driver->devices, &verdict);
     else
@@ -88,6 +89,8 @@ static void conclude(Discovery *discovery, Driver *driver, Probe *probe)
         driver->cause = arena_string(arena, verdict.cause.message);
         driver->fix = *verdict.fix.message ? arena_string(arena, verdict.fix.message) : NULL;
     }
+    if (verdict.state == DRIVER_ANSWERED && *verdict.file && !driver->companion)
+        probe->file = arena_string(arena, verdict.file);
     driver->chatter = first_line(&request->child.streams[STREAM_OUTPUT], arena);
     driver->elapsed_ms = monotonic_ms() - probe->started_ms;
     for (size_t i = 0; i < driver->devices.count; i++)
@@ -125,6 +128,24 @@ int discovery_fd(const Discovery *discovery)
     return discovery->fd;
 }
 
+/* Loaders take a library once, under however many names it is listed. */
+static void drop_repeats(Discovery *discovery)
+{
+    Driver *drivers = discovery->inventory.drivers.items;
+    Probe *probes = discovery->probes.items;
+    for (size_t later = 1; later < discovery->probes.count; later++) {
+        for (size_t first = 0; first < later && probes[later].file; first++) {
+            if (!probes[first].file || strcmp(probes[first].file, probes[later].file) != 0)
+                continue;
+            probes[later].file = NULL;
+            device_list_free(&drivers[later].devices);
+            drivers[later].state = DRIVER_EMPTY;
+            drivers[later].cause = arena_format(&discovery->arena, "it is the same library as %s",
+                                                drivers[first].prefix);
+        }
+    }
+}
+
 bool discovery_step(Discovery *discovery)
 {
     bool busy = false, changed = false;
@@ -137,8 +158,10 @@ bool discovery_step(Discovery *discovery)
         }
         busy |= driver->state == DRIVER_BUSY;
     }
-    if (changed)
+    if (changed) {
+        drop_repeats(discovery);
         inventory_rebuild(&discovery->inventory);
+    }
     return !busy;
 }
 

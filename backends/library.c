@@ -1,7 +1,14 @@
 #include "backends/library.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <string.h>
+
+bool library_file(void *library, const char *symbol, char *path)
+{
+    Dl_info found;
+    return dladdr(dlsym(library, symbol), &found) && realpath(found.dli_fname, path);
+}
 
 bool library_bind(void *library, const Symbol *symbols, size_t count, void *functions, Error *error)
 {

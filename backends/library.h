@@ -16,6 +16,8 @@ typedef struct {
 #function, offsetof(Functions, function)                                                   \
     }
 
+/* Writes the file that holds a symbol, behind all links, to `path` of PATH_MAX bytes. */
+bool library_file(void *library, const char *symbol, char *path);
 /* Fills in `functions`. The error names the first symbol that the library lacks. */
 bool library_bind(void *library, const Symbol *symbols, size_t count, void *functions,
                   Error *error);

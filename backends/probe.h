@@ -1,11 +1,14 @@
 /* The answer to a probe: a verdict on the driver, then its devices in the snapshot format. */
 #pragma once
 
+#include <limits.h>
+
 #include "backends/backend.h"
 
 typedef struct {
     DriverState state;
     Error cause, fix;
+    char file[PATH_MAX]; /* the library behind all links, or empty */
 } Verdict;
 
 /* Sets the verdict and is false. */

@@ -1,4 +1,3 @@
-#include <dlfcn.h>
 #include <stdlib.h>
 
 #include "backends/cuda/cuda.h"
@@ -65,15 +64,6 @@ static const Source sources[] = {
     {"copy_engines", ATTRIBUTE(ASYNC_ENGINE_COUNT)},
     {"watchdog", ATTRIBUTE(KERNEL_EXEC_TIMEOUT)},
 };
-
-/* The file behind the links. Its name ends in the driver's version. */
-static char *library_path(const Cuda *cuda)
-{
-    Dl_info found;
-    char *path =
-        dladdr(dlsym(cuda->library, "cuInit"), &found) ? realpath(found.dli_fname, NULL) : NULL;
-    return path ? path : string_copy(CUDA_LIBRARY);
-}
 
 static bool has_no_device(Verdict *verdict)
 {
@@ -216,12 +206,13 @@ static bool find_devices(const Job *job, DeviceList *devices, Verdict *verdict)
         return verdict_set(verdict, DRIVER_FAILED, REINSTALL_DRIVER,
                            CUDA_LIBRARY " cannot be used: %s", error.message);
     }
-    char *path = library_path(&cuda);
+    /* The file's name ends in the driver's version. */
+    const char *path =
+        library_file(cuda.library, "cuInit", verdict->file) ? verdict->file : CUDA_LIBRARY;
     int count = 0;
     bool found = initialise(&cuda, path, verdict) && count_devices(&cuda, &count, verdict);
     for (int ordinal = 0; found && ordinal < count; ordinal++)
         found = describe(&cuda, path, ordinal, APPEND(devices), verdict);
-    free(path);
     return found;
 }
 

@@ -47,7 +47,6 @@ static const char *prefix_for(const char *path, const DriverList *drivers, Arena
     return prefix;
 }
 
-/* Loaders take a library once, however many files name it. */
 static void add_icd(DriverList *drivers, Driver driver, const char *named_after, Arena *arena)
 {
     for (size_t i = 0; i < drivers->count && *driver.library; i++)

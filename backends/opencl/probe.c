@@ -105,8 +105,10 @@ static bool open_icd(const char *library, Icd *icd, Verdict *verdict)
     static const Symbol entry = SYMBOL(Icd, clGetExtensionFunctionAddress);
     void *handle = dlopen(library, RTLD_LAZY);
     Error error;
-    if (handle && library_bind(handle, &entry, 1, icd, &error))
+    if (handle && library_bind(handle, &entry, 1, icd, &error)) {
+        library_file(handle, entry.name, verdict->file);
         return true;
+    }
     if (handle)
         verdict_set(verdict, DRIVER_FAILED, "name the vendor's OpenCL library in the .icd file",
                     "%s is not an OpenCL driver", library);

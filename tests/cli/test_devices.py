@@ -50,9 +50,11 @@ def assert_equals_clinfo(ours: dict[str, Any], theirs: dict[str, str]) -> None:
             continue
         value, words = ours[name], re.sub(r"[|;]|PCI-E,", " ", text).split()
         if "error -30" in text:
-            assert value is None, name
+            # A driver may refuse to fetch a list whose size it gave as 0.
+            assert value is None or (value == [] and not re.search("size|number of", text)), name
         elif name == "CL_DEVICE_LUID_KHR":
-            assert value == text.replace("-", "")
+            # One that is not valid is whatever lay in the driver's memory.
+            assert value == text.replace("-", "") or not ours["CL_DEVICE_LUID_VALID_KHR"]
         elif re.search("(DOUBLE|HALF)_FP_CONFIG", name):
             # clinfo prints this bit only for single precision.
             assert [bit for bit in value if "DIVIDE_SQRT" not in bit] == words, name

@@ -151,6 +151,14 @@ def test_the_loaders_variables(tmp_path: Path) -> None:
             f"opencl:{name}:0" for name in names]
 
 
+def test_one_library_under_two_names_is_one_driver(tmp_path: Path) -> None:
+    machine = three_icds(tmp_path)
+    machine.env["OCL_ICD_FILENAMES"] = "libb.so"
+    assert [(device["id"], device["index"]) for device in machine.devices()] == [
+        ("opencl:b:0", 0), ("opencl:a:0", 1), ("opencl:c:0", 2)]
+    assert machine.run(*QUERY, "-d", "opencl:2").out == "opencl:c:0\n"
+
+
 def test_the_khronos_loader_isolates_too(tmp_path: Path) -> None:
     loaders = sorted(TOOLKIT.glob("lib*/libOpenCL.so.1"))
     if not loaders:

@@ -17,8 +17,9 @@ static Arena arena;
 static void put_file(const char *name, const char *text, mode_t mode)
 {
     char *path = arena_format(&arena, "%s/%s", root, name);
-    for (char *slash = path + strlen(root); slash; slash = strchr(slash + 1, '/'))
-        mkdir(arena_copy(&arena, path, slash - path), 0755);
+    for (size_t length = strlen(root); path[length]; length++)
+        if (path[length] == '/')
+            mkdir(arena_copy(&arena, path, length), 0755);
     FILE *file = fopen(path, "w");
     assert_true(file && fprintf(file, "%s\n", text) > 0 && fclose(file) == 0);
     chmod(path, mode);
