@@ -96,6 +96,12 @@ def test_a_device_without_an_image_is_told(device: str) -> None:
     assert f"no kernel image for {device}" in message and "gfx1100" in message
 
 
+def test_a_check_does_not_pass_over_bitcode() -> None:
+    bitcode = PLAIN.replace(b"\x7fELF", b"BC\xc0\xde")
+    outcome = run("-", "-d", "gfx1100", "--min-occupancy", 50, stdin=PLAIN + bitcode, status=1)
+    assert "only LLVM bitcode for gfx1100" in outcome.err
+
+
 @pytest.mark.parametrize("contents, cause", [
     (PLAIN[:-100], "truncated or corrupt"),
     (PLAIN[:24] + struct.pack("<Q", 1 << 60) + PLAIN[32:], "limit of 1,024 entries"),

@@ -79,15 +79,17 @@ static void read_build(Reading *reading, size_t index, const void *context)
     reading->targets = builds->images[index].targets;
     if (!reading->targets)
         return;
-    if (elf_file_machine(code) == EM_AMDGPU)
+    if (elf_file_machine(code) == EM_AMDGPU) {
         read_code_object(reading, code);
-    else if (bytes_start_with(code, "BC\xc0\xde"))
+    } else if (bytes_start_with(code, "BC\xc0\xde")) {
         reading_note(reading,
                      "only LLVM bitcode for %s, which has no register counts yet; give the linked "
                      "program instead",
                      reading->image);
-    else
+        reading->set->missed_modules++;
+    } else {
         reading_problem(reading, "the bundle's entry for %s is not a code object", reading->image);
+    }
 }
 
 static void read_entries(Reading *reading, EntryList entries)

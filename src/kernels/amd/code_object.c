@@ -39,6 +39,7 @@ static void read_kernels(Reading *reading, const ElfFile *file, Bytes bytes, Ima
     const ElfSection *notes = note_section(file);
     if (file->header.e_ident[EI_OSABI] != OSABI_HSA) {
         reading_note(reading, "the %s code is for a graphics driver, not for ROCm", image.name);
+        reading->set->missed_modules++;
     } else if (file->header.e_ident[EI_ABIVERSION] < CODE_OBJECT_V3) {
         reading_problem(reading, "the %s code object is version 2; build version 3 or later",
                         image.name);
