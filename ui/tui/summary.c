@@ -88,15 +88,18 @@ static void draw_limit(Pen *pen, const Result *result, Resource resource, LimitC
     bool binds = result->occupancy.limiters >> resource & 1;
     Ink ink = binds ? INK_STRONG : INK_PLAIN;
     pen_text(pen, ink, resource_label(result, resource).text);
+    pen->x++;
     pen_right(pen, ends.per_block, ink, resource_amount(resource, usage->per_block).text);
+    pen->x++;
     pen_right(pen, ends.per_sm, ink, resource_amount(resource, usage->per_sm).text);
+    pen->x++;
     pen_right(pen, ends.blocks, ink, count_text(usage->blocks).text);
     int64_t bar = divide_up(usage->blocks * (ends.bar - ends.blocks), larger(most_blocks, 1));
     pen->x += bar > 0;
     pen_repeat(pen, binds ? INK_WARNING : INK_AREA, "▬", (int)smaller(bar, ends.bar - ends.blocks));
     pen_text(pen, INK_WARNING, binds ? " ◀ limit" : "");
     Label reserve =
-        label_format("  (%s reserved)", size_argument(result->device->smem_reserved).text);
+        label_format(" (%s reserved)", size_argument(result->device->smem_reserved).text);
     if (resource == RESOURCE_SHARED_MEMORY && result->device->smem_reserved > 0 &&
         pen->x + text_width(reserve.text) <= pen->area.width && ends.bar == ends.blocks)
         pen_text(pen, INK_FAINT, reserve.text);
@@ -111,7 +114,7 @@ void draw_limits(Pen *pen, const Result *result)
     bool roomy = pen->area.width >= ROOMY;
     int bar_end = (int)smaller(pen->area.width, WIDEST) - text_width("  ◀ limit");
     LimitColumns ends =
-        roomy ? (LimitColumns){24, 34, 39, bar_end} : (LimitColumns){22, 31, 35, 35};
+        roomy ? (LimitColumns){24, 34, 39, bar_end} : (LimitColumns){23, 32, 36, 36};
     Words words = result_words(result);
     bool blocks = text_equal(words.block, "block");
     pen_text(pen, INK_FAINT, "Resource");
