@@ -38,7 +38,10 @@ class Terminal:
         while text.encode() not in seen:
             if not select.select([self.fd], [], [], 120)[0]:
                 raise TimeoutError(f"the TUI never showed {text!r}")
-            seen += os.read(self.fd, 1 << 16)
+            try:
+                seen += os.read(self.fd, 1 << 16)
+            except OSError as error:
+                raise RuntimeError(f"the TUI ended after {seen[-300:]!r}") from error
         return 1000 * (time.perf_counter() - self.started)
 
     def read_frames(self, quiet: float) -> list[float]:

@@ -51,6 +51,12 @@ static Range charted_range(const Result *result, Input input)
                                 : input_range(result->device, &result->launch, input);
 }
 
+/* Setting an input, even to the value that it has, drops what a kernel reserves beyond it. */
+static Launch launch_at(const Launch *launch, Input input, int64_t value)
+{
+    return value == launch->inputs[input] ? *launch : launch_with(launch, input, value);
+}
+
 static Label value_label(Input input, int64_t value)
 {
     return input == INPUT_SMEM ? size_argument(value) : label_format("%d", (int)value);
@@ -72,7 +78,7 @@ static void draw_plot(Canvas *canvas, Rect area, const Result *result, Input inp
                       const Scale *scale)
 {
     for (int place = 0; place < scale->places; place++) {
-        Launch launch = launch_with(&result->launch, input, value_at(scale, place));
+        Launch launch = launch_at(&result->launch, input, value_at(scale, place));
         Occupancy there = occupancy_compute(result->device, &launch);
         Ink ink = place == scale->present_place               ? INK_STRONG
                   : there.percent > result->occupancy.percent ? INK_AREA_HIGHER
@@ -193,11 +199,11 @@ static Scale round_scale(Range range, int places, int64_t present)
 static void draw_table_row(Pen *pen, const Result *result, int64_t threads, const Scale *columns,
                            bool present)
 {
-    Launch sized = launch_with(&result->launch, INPUT_BLOCK, threads);
+    Launch sized = launch_at(&result->launch, INPUT_BLOCK, threads);
     pen_right(pen, TABLE_MARGIN - 1, present ? INK_STRONG : INK_FAINT,
               value_label(INPUT_BLOCK, threads).text);
     for (int column = 0; column < columns->places; column++) {
-        Launch launch = launch_with(&sized, INPUT_REGS, value_at(columns, column));
+        Launch launch = launch_at(&sized, INPUT_REGS, value_at(columns, column));
         Occupancy there = occupancy_compute(result->device, &launch);
         int end = column_end(pen, columns, column);
         Ink ink = !can_launch(&there)                         ? INK_FAINT

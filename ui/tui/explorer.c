@@ -52,8 +52,11 @@ const ClusterCount *explorer_cluster_count(const Explorer *explorer, const Resul
 
 static bool same_setup(const Setup *a, const Setup *b)
 {
-    return a->device == b->device && a->kernel == b->kernel &&
-           memcmp(&a->request, &b->request, sizeof(Request)) == 0;
+    const Request *x = &a->request, *y = &b->request;
+    return a->device == b->device && a->kernel == b->kernel && x->min_blocks == y->min_blocks &&
+           memcmp(&x->launch, &y->launch, sizeof(Launch)) == 0 &&
+           memcmp(&x->size, &y->size, sizeof(Shape)) == 0 &&
+           memcmp(&x->grid, &y->grid, sizeof(Shape)) == 0;
 }
 
 Result explorer_evaluate(const Explorer *explorer, const Setup *setup)
@@ -62,8 +65,8 @@ Result explorer_evaluate(const Explorer *explorer, const Setup *setup)
     const ClusterCount *count = explorer_cluster_count(explorer, &result);
     Measurement measurement = measurement_new();
     measurement.driver_clusters = count ? count->clusters : UNKNOWN;
-    bool was_counted = same_setup(setup, &explorer->counted);
-    result_add_measurement(&result, was_counted ? &explorer->count : &measurement);
+    result.request.measure = same_setup(setup, &explorer->counted);
+    result_add_measurement(&result, result.request.measure ? &explorer->count : &measurement);
     return result;
 }
 

@@ -134,7 +134,8 @@ void field_jump(Explorer *explorer, Field field, int direction)
     Range range = range_of(&result, field);
     int64_t value = known_or(value_in_force(&result, field),
                              field == INPUT_CARVEOUT ? range.last : range.first);
-    Launch from = launch_with(&result.launch, field, value);
+    Launch from = result.launch;
+    from.inputs[field] = value;
     int64_t next = next_change(result.device, &from, field, direction);
     if (next != value)
         set_input(explorer, &result, field, next);

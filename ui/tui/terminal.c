@@ -12,6 +12,7 @@
 
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
+#include <term.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -137,6 +138,15 @@ static void release_screen(void)
         fclose(terminal.keyboard);
 }
 
+static bool can_place_cursor(void)
+{
+    if (setupterm(NULL, STDOUT_FILENO, &(int){0}) != OK)
+        return false;
+    bool can = tigetstr("cup") != NULL;
+    del_curterm(cur_term);
+    return can;
+}
+
 bool terminal_open(Error *error)
 {
     const char *type = getenv("TERM");
@@ -150,8 +160,8 @@ bool terminal_open(Error *error)
         return FAIL(error, "--tui needs a keyboard, but /dev/tty: %s", strerror(errno));
     /* ncurses would learn of a new size only after the frame for the old one was drawn. */
     signal(SIGWINCH, wake_up);
-    terminal.screen = newterm(NULL, stdout, terminal.keyboard);
-    if (!terminal.screen || !tigetstr("cup")) {
+    terminal.screen = can_place_cursor() ? newterm(NULL, stdout, terminal.keyboard) : NULL;
+    if (!terminal.screen) {
         release_screen();
         return FAIL(error, "--tui cannot draw on a terminal with TERM='%s'; try TERM=xterm",
                     type ? type : "");

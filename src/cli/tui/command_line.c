@@ -119,7 +119,7 @@ static void write_single_command(Writer *out, const Options *options, Explorer *
                             (!setup.device->rules ||
                              kernels_have_rival(&explorer->kernels, setup.kernel, setup.device));
     write_launch_command(out, options, &setup, own_architecture ? NULL : setup.device->id);
-    write_text(out, result.measurement.blocks != UNKNOWN ? " --measure\n" : "\n");
+    write_text(out, result.request.measure ? " --measure\n" : "\n");
 }
 
 /* One command for all the devices, unless they do not all take the same launch. */

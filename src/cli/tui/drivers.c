@@ -83,12 +83,13 @@ static void take_answer(Drivers *drivers, Explorer *explorer)
     const Setup *asked = &drivers->asked;
     Measurement measurement;
     Error error;
-    if (!inquiry_finish(drivers->inquiry, &measurement, &error))
+    bool answered = inquiry_finish(drivers->inquiry, &measurement, &error);
+    if (!answered)
         explorer_complain(explorer, phrase_format("%s: %s", asked->device->id, error.message));
     inquiry_free(drivers->inquiry);
     drivers->inquiry = NULL;
     if (drivers->is_count) {
-        explorer->counted = *asked;
+        explorer->counted = answered ? *asked : (Setup){0};
         explorer->count = measurement;
         return;
     }

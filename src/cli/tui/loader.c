@@ -10,6 +10,7 @@ void loader_open(Loader *loader, const Options *options)
 {
     Options *own = &loader->options;
     *own = (Options){.timeout_ms = options->timeout_ms, .request = options->request};
+    own->request.measure = false;
     own->devices = options->devices ? arena_string(&own->arena, options->devices) : NULL;
     for (size_t i = 0; i < options->files.count; i++)
         *APPEND(&own->files) = options->files.items[i];

@@ -205,7 +205,7 @@ static Key random_key(uint64_t *seed)
     static const char typed[] = "0123456789xKe.\r\r\025";
     if (explorer.prompt.open && random_between(seed, 0, 9))
         return typed[random_between(seed, 0, sizeof typed - 2)];
-    int64_t bindings = 0;
+    int64_t bindings = 1;
     while (key_table[bindings].action)
         bindings++;
     const Binding *binding = &key_table[random_between(seed, 0, bindings - 1)];
