@@ -42,12 +42,22 @@ bool input_applies(const Device *device, Input input)
     return input_range(device, &launch, input).last > 0;
 }
 
+/* A wave size is a choice among a few, and not an amount of which there can be too much. */
+static bool is_usable(const Device *device, const Launch *launch, Input input)
+{
+    Range range = input_range(device, launch, input);
+    int64_t value = launch->inputs[input];
+    if (input != INPUT_WARP_SIZE)
+        return range.last > 0;
+    return value >= range.first && value <= range.last && __builtin_popcountll(value) == 1;
+}
+
 unsigned unused_inputs(const Device *device, const Launch *launch)
 {
     unsigned unused = 0;
     for (Input input = INPUT_REGS; input < INPUT_COUNT; input++)
         if (input != INPUT_SMEM && launch->inputs[input] != UNKNOWN &&
-            !input_applies(device, input))
+            !is_usable(device, launch, input))
             unused |= 1U << input;
     return unused;
 }

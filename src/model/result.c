@@ -28,7 +28,7 @@ static void gather_inputs(Result *result)
     launch_override(launch, given);
     launch->inputs[INPUT_SMEM] = launch->own_smem + known_or(given->inputs[INPUT_SMEM], 0);
     unsigned unused = unused_inputs(result->device, launch);
-    for (Input input = 0; unused >> input; input++)
+    for (Input input = 0; input < INPUT_COUNT; input++)
         if (unused >> input & 1) {
             launch->inputs[input] = UNKNOWN;
             result->unused |= (unsigned)(given->inputs[input] != UNKNOWN) << input;

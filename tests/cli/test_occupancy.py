@@ -161,4 +161,7 @@ def test_an_input_that_does_not_apply_is_refused_alone_and_marked_in_a_compariso
     assert "--sgprs does not apply" in run("-d", "h100", "--sgprs", 90, status=2).err
     nvidia, amd = results("-d", "h100,gfx942", "-b", 64, "--sgprs", 92)
     assert (nvidia["unused"], nvidia["sgprs"], amd["unused"], amd["sgprs"]) == (["sgprs"], None, [], 92)
+    assert "takes 64" in run("-d", "gfx942", "--warp-size", 32, status=2).err
+    rows = results("-d", "gfx942,gfx1100", "-b", 64, "--warp-size", 32)
+    assert [(row["unused"], row["warp_size"]) for row in rows] == [(["warp_size"], 64), ([], 32)]
     assert "Unused on h100-sxm: --sgprs" in words("-d h100,gfx942 -b 64 --sgprs 92")

@@ -48,34 +48,29 @@ Status inputs_select_devices(const Options *options, Inputs *inputs)
     return status;
 }
 
-static bool check_warp_size(const Device *device, const Launch *launch, Error *error)
+static bool refuse_input(const Device *device, const Launch *launch, Input input, Error *error)
 {
-    int64_t size = launch->inputs[INPUT_WARP_SIZE];
-    Range range = input_range(device, launch, INPUT_WARP_SIZE);
-    Phrase sizes = {""};
-    for (int64_t allowed = range.first; range.last && allowed <= range.last; allowed *= 2) {
-        if (size == UNKNOWN || size == allowed)
-            return true;
-        phrase_add(&sizes, " or ", count_text(allowed).text);
-    }
-    return !range.last ||
-           FAIL(error, "--warp-size %d: %s takes %s", (int)size, device->id, sizes.text);
+    Range range = input_range(device, launch, input);
+    Phrase values = {""};
+    for (int64_t allowed = range.first; range.doubles && allowed <= range.last; allowed *= 2)
+        phrase_add(&values, " or ", count_text(allowed).text);
+    if (*values.text)
+        return FAIL(error, "%s: %s takes %s", input_argument(launch, input).text, device->id,
+                    values.text);
+    return FAIL(error, "--%s does not apply to %s; leave it out", input_option(input),
+                device_title(device).text);
 }
 
 bool check_inputs_apply(const Options *options, const DeviceList *devices, Error *error)
 {
-    for (size_t i = 0; i < devices->count; i++)
-        for (size_t rule = 0; rule <= options->launch_rules.count; rule++) {
-            const Device *device = &devices->items[i];
-            const Launch *launch = rule ? &options->launch_rules.items[rule - 1].request.launch
-                                        : &options->request.launch;
-            unsigned unused = unused_inputs(device, launch) & ~(1U << INPUT_REGS);
-            if (unused && devices->count == 1 && device->id)
-                return FAIL(error, "--%s does not apply to %s; leave it out",
-                            input_option(__builtin_ctz(unused)), device_title(device).text);
-            if (!check_warp_size(device, launch, error))
-                return false;
-        }
+    const Device *only = devices->count == 1 ? devices->items : NULL;
+    for (size_t rule = 0; only && only->id && rule <= options->launch_rules.count; rule++) {
+        const Launch *launch =
+            rule ? &options->launch_rules.items[rule - 1].request.launch : &options->request.launch;
+        unsigned unused = unused_inputs(only, launch) & ~(1U << INPUT_REGS);
+        if (unused)
+            return refuse_input(only, launch, __builtin_ctz(unused), error);
+    }
     return true;
 }
 
