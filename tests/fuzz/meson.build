@@ -8,6 +8,7 @@ foreach name : ['archive', 'cubin', 'fatbin', 'host', 'names', 'triton']
 endforeach
 subdir('amd')
 subdir('logs')
+subdir('snapshot')
 
 if cc.get_id() == 'clang'
   foreach name, target : fuzz_targets
