@@ -12,12 +12,15 @@ endif
 test_helpers = []
 subdir('drivers')
 subdir('fuzz')
-subdir('bench')
 
-unit_tests = []
-foreach area : ['base', 'device', 'model', 'catalog', 'vendors', 'kernels', 'logs', 'measure', 'tui']
-  subdir('unit' / area)
-endforeach
+unit_tests = [
+  'backends/test_host', 'backends/test_ptx', 'backends/test_trials',
+  'base/test_child', 'base/test_text', 'base/test_units',
+  'catalog/test_products',
+  'kernels/test_amd_images', 'kernels/test_logs', 'kernels/test_scan',
+  'model/test_amd_intel', 'model/test_h100', 'model/test_nvidia_oracle', 'model/test_properties',
+]
+subdir('unit/tui')
 foreach name : unit_tests
   program = executable(name.underscorify(), 'unit' / name + '.c',
     dependencies: [core, cmocka],
@@ -26,9 +29,15 @@ foreach name : unit_tests
   test(name, program, suite: 'unit', timeout: 300, depends: test_helpers)
 endforeach
 
-foreach suite : ['cli', 'tui']
-  test(suite, pytest,
-    args: [meson.current_source_dir() / suite],
+# The binaries stand apart, to be run under ThreadSanitizer too.
+here = meson.current_source_dir()
+suites = {
+  'cli': [here / 'cli', '--ignore', here / 'cli/test_binaries.py'],
+  'binaries': [here / 'cli/test_binaries.py'],
+  'tui': [here / 'tui'],
+}
+foreach suite, arguments : suites
+  test(suite, pytest, args: arguments,
     env: {'DEVINFO_BUILD': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1'},
     depends: [devinfo, test_helpers], suite: suite, timeout: 1500, priority: 1)
 endforeach

@@ -1,12 +1,8 @@
 #include "base/json_file.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
+#include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "base/units.h"
 
 /* Whether the parser stopped at the end, perhaps inside a word or a character. */
 static bool is_cut_short(const json_error_t *problem, const char *text, size_t size)
@@ -54,30 +50,11 @@ json_t *parse_saved_json(const char *text, size_t size, const SavedKind *kind, E
     return NULL;
 }
 
-static bool read_whole(int fd, size_t largest, Writer *text, Error *error)
-{
-    enum { CHUNK = 64 * KIB };
-    while (text->length <= largest) {
-        writer_make_room(text, CHUNK);
-        ssize_t count = read(fd, text->data + text->length, CHUNK);
-        if (count <= 0)
-            return count == 0 || FAIL(error, "%s", strerror(errno));
-        text->length += count;
-    }
-    return FAIL(error, "it is larger than %s", size_text((int64_t)largest).text);
-}
-
 json_t *load_saved_json(const char *path, const SavedKind *kind, Error *error)
 {
-    int fd = text_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0) {
-        error_set(error, "%s", strerror(errno));
-        return NULL;
-    }
     Writer text = writer_to_memory();
-    bool read = read_whole(fd, kind->largest, &text, error);
+    bool read = read_whole_file(path, kind->largest, &text, error);
     json_t *document = read ? parse_saved_json(text.data, text.length, kind, error) : NULL;
-    close(fd);
     writer_free(&text);
     return document;
 }

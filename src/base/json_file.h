@@ -1,5 +1,4 @@
-/* Reads what --json wrote, as people save and copy it. Errors leave the file's name to the caller.
- */
+/* Reads what --json wrote, as people save and copy it. Errors leave out the file's name. */
 #pragma once
 
 #include <jansson.h>

@@ -1,4 +1,3 @@
 sources += files(
   'cuda_readings.c', 'device.c', 'inventory.c', 'lookup.c', 'opencl_readings.c', 'properties.c',
   'property_table.c', 'readings.c', 'snapshot.c')
-libraries += dependency('jansson', version: '>= 2.11')

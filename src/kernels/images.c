@@ -121,7 +121,7 @@ void reading_choose_images(Reading *reading, Image *images, size_t count)
         images[i].targets = reading->image ? reading->targets : 0;
     if (reading->image || !count)
         return;
-    Input *input = reading->input;
+    ScanInput *input = reading->input;
     pthread_mutex_lock(&input->lock);
     input->modules++;
 

@@ -22,14 +22,14 @@ typedef struct {
     size_t image_count;
 } Misses;
 
-typedef struct Input {
+typedef struct ScanInput {
     atomic_int_fast64_t unpack_allowance;
     /* A symbol comes again for each architecture. A slot keeps the latest that hashed to it. */
     _Atomic(const Naming *) *namings;
     pthread_mutex_t lock; /* guards the rest */
     size_t modules;
     Misses misses[MAX_TARGETS];
-} Input;
+} ScanInput;
 
 /* Notes the code that a device could not load. */
 void note_missed_images(Reading *reading);

@@ -4,7 +4,6 @@ sources += files(
   'formats.c', 'host.c', 'images.c', 'names.c', 'parts.c', 'reader.c', 'scan.c', 'triton.c',
   'unpack.c')
 libraries += [
-  dependency('threads'), dependency('libelf'), dependency('libzstd'), dependency('liblz4'),
-  dependency('jansson'), cc.find_library('iberty')]
+  dependency('libelf'), dependency('libzstd'), dependency('liblz4'), cc.find_library('iberty')]
 subdir('amd')
 subdir('logs')

@@ -24,7 +24,7 @@ typedef struct {
     const ScanRequest *request;
 
     /* The rest is for the functions below. */
-    struct Input *input;
+    struct ScanInput *input;
     Bytes mapping;
     int depth;
     bool holds_buffer;

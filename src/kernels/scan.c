@@ -23,9 +23,9 @@ static Reading reading_new(const ScanRequest *request, KernelSet *set)
     };
 }
 
-static void begin_input(Reading *reading, Input *input, const char *name)
+static void begin_input(Reading *reading, ScanInput *input, const char *name)
 {
-    *input = (Input){.unpack_allowance = MAX_UNPACKED_SIZE, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *input = (ScanInput){.unpack_allowance = MAX_UNPACKED_SIZE, .lock = PTHREAD_MUTEX_INITIALIZER};
     input->namings = allocate(NAME_SLOTS, sizeof *input->namings);
     reading->input = input;
     reading->file = arena_string(&reading->set->arena, name);
@@ -93,7 +93,7 @@ static void read_path(Reading *reading, size_t index, const void *context)
 {
     const char *path = ((const char *const *)context)[index];
     bool is_piped = text_equal(path, "-");
-    Input input;
+    ScanInput input;
     begin_input(reading, &input, is_piped ? "standard input" : path);
     struct stat status;
     if (is_piped)
@@ -128,7 +128,7 @@ void scan_bytes(const ScanRequest *request, const char *name, Bytes bytes, Reade
 {
     KernelSet found = {0};
     Reading reading = reading_new(request, &found);
-    Input input;
+    ScanInput input;
     begin_input(&reading, &input, name);
     (reader ? reader : read_by_content)(&reading, bytes);
     end_input(&reading);

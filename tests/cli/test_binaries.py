@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-import cuobjdump
+from accuracy import cuobjdump
 import pytest
 from harness import FIXTURES, need, results, run
 

@@ -37,7 +37,7 @@ def recorded_launch(row: dict[str, int]) -> prove.Launch:
 class Gpu(Machine):
     def __init__(self, folder: Path, changes: Optional[Description] = None) -> None:
         super().__init__(folder)
-        self.cuda([h100_cuda(changes)], library=DRIVERS / "measure" / "stand_in_gpu.so")
+        self.cuda([h100_cuda(changes)], library=DRIVERS / "stand_in_gpu.so")
         records = [[r["block"], r["regs"], r["smem"], r["barriers"], r["carveout"], 0,
                     r["driver_blocks"], r["resident_blocks"] * SMS] for r in RESIDENCY]
         records += [[r["block"], r["regs"], r["smem"], 1, -1, r["cluster"], r["driver_clusters"],
@@ -210,6 +210,6 @@ def test_a_long_sweep_shows_progress_on_a_terminal_and_outlasts_the_time_limit(
 
 def test_declarations_agree_with_cuda_h() -> None:
     include = Path(harness.need("nvcc")).resolve().parent.parent / "include"
-    source = harness.ROOT / "tests" / "drivers" / "measure" / "declarations.c.in"
+    source = harness.ROOT / "tests" / "drivers" / "declarations.c.in"
     subprocess.run([harness.need("cc"), "-fsyntax-only", f"-I{include}", f"-I{harness.ROOT}",
                     f"-I{harness.ROOT / 'src'}", "-xc", source], check=True)

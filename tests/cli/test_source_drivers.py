@@ -50,7 +50,7 @@ def kernel(name: str, local: int = 0, space: str = "GLOBAL", multiple: int = 32,
 def builder(folder: Path, device: Description, kernels: list[Description],
             program: Optional[Description] = None) -> Machine:
     machine = Machine(folder)
-    library = machine.icd("vendor", [device], library=DRIVERS / "build" / "stand_in_builder.so")
+    library = machine.icd("vendor", [device], library=DRIVERS / "stand_in_builder.so")
     lines = script_lines(PROGRAM_SCOPE, {"count": len(kernels), **(program or {})}, cuda=False)
     for number, description in enumerate(kernels):
         lines += script_lines(FIRST_KERNEL + number, description, cuda=False)

@@ -12,8 +12,12 @@ enum { LARGEST_SAVED_RESULTS = 1024 * MIB };
 bool is_saved_results(const char *path)
 {
     struct stat status;
-    if (text_ends_with(path, ".json") || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return text_ends_with(path, ".json");
+    if (text_equal(path, "-") || text_ends_with(path, ".json"))
+        return true;
+    if (stat(path, &status) != 0 || S_ISDIR(status.st_mode))
+        return false;
+    if (!S_ISREG(status.st_mode))
+        return true;
     char start[64] = "";
     FILE *file = fopen(path, "rbe");
     if (file) {

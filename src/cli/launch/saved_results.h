@@ -3,7 +3,7 @@
 
 #include "model/baseline.h"
 
-/* By its start, or else by its name: a pipe cannot be looked at twice. */
+/* By its name or its start. A pipe is taken to be one, as it cannot be looked at twice. */
 bool is_saved_results(const char *path);
 /* Appends the rows whose kernel matches `filter`, which may be NULL. */
 bool read_saved_results(const char *path, const char *filter, Arena *arena, Samples *samples,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/source/caps.h"
 
@@ -17,7 +18,7 @@ SourceKind source_kind(const char *path)
                       : text_ends_with(path, ".cl")  ? SOURCE_OPENCL
                                                      : SOURCE_NONE;
     struct stat status;
-    return kind && stat(path, &status) == 0 && S_ISDIR(status.st_mode) ? SOURCE_NONE : kind;
+    return kind && stat(path, &status) == 0 && !S_ISREG(status.st_mode) ? SOURCE_NONE : kind;
 }
 
 static const Toolchain *toolchain_for(SourceKind kind, const Device *device)

@@ -6,7 +6,7 @@
 
 typedef enum { SOURCE_NONE, SOURCE_CUDA, SOURCE_PTX, SOURCE_OPENCL } SourceKind;
 
-/* By the name's ending. A folder is never source. */
+/* By the name's ending. Only a regular file is source. */
 SourceKind source_kind(const char *path);
 
 /* Builds one file for each device, and appends its kernels with their `targets` set. Prints

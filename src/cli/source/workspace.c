@@ -6,6 +6,7 @@
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -82,30 +83,4 @@ void workspace_close(Workspace *workspace)
     free(workspace->path);
     close(workspace->interrupt);
     pthread_sigmask(SIG_SETMASK, &workspace->old_mask, NULL);
-}
-
-static bool read_descriptor_whole(int fd, size_t limit, Writer *bytes, Error *error)
-{
-    struct stat status;
-    if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode))
-        return FAIL(error, "it is not a regular file");
-    if ((uint64_t)status.st_size > limit)
-        return FAIL(error, "it is over the limit of %s", size_text(limit).text);
-    writer_make_room(bytes, status.st_size);
-    for (ssize_t left = status.st_size, count = 1; left && count; left -= count) {
-        if ((count = read(fd, bytes->data + bytes->length, left)) < 0)
-            return FAIL(error, "%s", strerror(errno));
-        bytes->length += count;
-    }
-    return true;
-}
-
-bool read_whole_file(const char *path, size_t limit, Writer *bytes, Error *error)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return FAIL(error, "%s", strerror(errno));
-    bool done = read_descriptor_whole(fd, limit, bytes, error);
-    close(fd);
-    return done;
 }

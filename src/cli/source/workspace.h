@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-#include "base/writer.h"
+#include "base/error.h"
 
 typedef struct {
     char *path;    /* is_plain_path */
@@ -18,5 +18,3 @@ void workspace_close(Workspace *workspace);
 
 /* True if no shell and no compiler's option parser finds a meaning in it. */
 bool is_plain_path(const char *path);
-/* Appends a regular file. The error is the cause alone. */
-bool read_whole_file(const char *path, size_t limit, Writer *bytes, Error *error);

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Compares devinfo's kernels and registers with cuobjdump's, on every architecture.
 
-Usage: tests/cuobjdump.py [FILE]...    (by default, all of the CUDA toolkit's libraries)
+Usage: tests/accuracy/cuobjdump.py [FILE]...    (by default, all of the CUDA toolkit's libraries)
 """
 
 import os
@@ -11,7 +11,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 DEVINFO = Path(os.environ.get("DEVINFO_BUILD", ROOT / "build")) / "devinfo"
 LIBRARIES = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "lib64"
 # Only a kernel has a constant bank 0, for its parameters.

@@ -1,4 +1,3 @@
-/* Seed it with tests/fixtures/amd. */
 #include <sanitizer/asan_interface.h>
 
 #include "kernels/amd/amd.h"

@@ -1,4 +1,3 @@
-/* Seed it with tests/fixtures/snapshots. */
 #include <stdlib.h>
 
 #include "catalog/architectures.h"

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../script.h"
+#include "script.h"
 
 enum { PROGRAM_SCOPE = 99, FIRST_KERNEL, MOST_KERNELS = 8 };
 

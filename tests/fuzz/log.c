@@ -1,4 +1,3 @@
-/* Seed it with tests/fixtures/logs. */
 #include "kernels/logs/logs.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,1 +1,0 @@
-sources += files('api.c', 'measure.c', 'ptx.c')

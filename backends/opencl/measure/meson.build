@@ -1,1 +1,0 @@
-sources += files('measure.c', 'probe.c')

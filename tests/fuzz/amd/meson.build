@@ -1,1 +1,0 @@
-fuzz_targets += {'amd': files('amd.c')}

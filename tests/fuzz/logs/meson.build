@@ -1,1 +1,0 @@
-fuzz_targets += {'log': files('log.c')}

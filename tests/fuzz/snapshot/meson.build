@@ -1,1 +1,0 @@
-fuzz_targets += {'snapshot': files('snapshot.c')}

@@ -1,1 +1,0 @@
-unit_tests += ['catalog/test_products']

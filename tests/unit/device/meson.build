@@ -1,1 +1,0 @@
-unit_tests += ['device/test_child', 'device/test_host']

@@ -1,1 +1,0 @@
-unit_tests += ['kernels/test_scan']

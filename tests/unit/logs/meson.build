@@ -1,1 +1,0 @@
-unit_tests += ['logs/test_logs']

@@ -1,1 +1,0 @@
-unit_tests += ['measure/test_ptx', 'measure/test_trials']

@@ -1,1 +1,0 @@
-unit_tests += ['model/test_h100', 'model/test_nvidia_oracle', 'model/test_properties']

@@ -1,1 +1,0 @@
-unit_tests += ['vendors/test_images', 'vendors/test_models']
