@@ -19,8 +19,8 @@ unit_tests = [
   'catalog/test_products',
   'kernels/test_amd_images', 'kernels/test_logs', 'kernels/test_scan',
   'model/test_amd_intel', 'model/test_h100', 'model/test_nvidia_oracle', 'model/test_properties',
+  'tui/test_canvas', 'tui/test_explorer', 'tui/test_keys', 'tui/test_layout',
 ]
-subdir('unit/tui')
 foreach name : unit_tests
   program = executable(name.underscorify(), 'unit' / name + '.c',
     dependencies: [core, cmocka],

@@ -1,6 +1,5 @@
 #include "ui/page.h"
 
-#include <langinfo.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -32,6 +31,11 @@ static bool wants_color(int fd)
     return !(no_color && *no_color) && terminal && !text_equal(terminal, "dumb") && isatty(fd);
 }
 
+const char *at_most_mark(void)
+{
+    return locale_is_utf8() ? "≤" : "<=";
+}
+
 Page page_open(Writer *out)
 {
     setlocale(LC_CTYPE, "");
@@ -40,7 +44,7 @@ Page page_open(Writer *out)
         .scratch = writer_to_memory(),
         .width = terminal_width(out->fd),
         .color = wants_color(out->fd),
-        .unicode = text_equal(nl_langinfo(CODESET), "UTF-8"),
+        .unicode = locale_is_utf8(),
     };
 }
 

@@ -36,5 +36,8 @@ void page_move(Page *page, int column);
 /* Prints text so that it ends at a column. */
 void page_right(Page *page, int end_column, Tone tone, const char *text);
 
+/* "≤", or "<=" outside UTF-8 locales, where no single character means the same. */
+const char *at_most_mark(void);
+
 /* One line on stderr, after "devinfo: ". */
 void complain(const char *format, ...) PRINTF_LIKE(1);

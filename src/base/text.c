@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <langinfo.h>
 #include <locale.h>
 #include <pthread.h>
 
@@ -13,7 +14,7 @@ static const struct {
 } symbols[] = {
     {L'█', '#'}, {L'▓', '%'}, {L'▒', '+'}, {L'░', '.'}, {L'◀', '<'}, {L'▶', '>'}, {L'▲', '^'},
     {L'▼', 'v'}, {L'←', '<'}, {L'→', '>'}, {L'↑', '^'}, {L'↓', 'v'}, {L'×', 'x'}, {L'…', '~'},
-    {L'·', '.'}, {L'●', '*'}, {L'≤', '<'}, {L'─', '-'}, {L'│', '|'}, {L'└', '+'}, {L'┤', '+'},
+    {L'·', '.'}, {L'●', '*'}, {L'─', '-'}, {L'│', '|'}, {L'└', '+'}, {L'┤', '+'},
 };
 
 static locale_t utf8_locale;
@@ -21,6 +22,11 @@ static locale_t utf8_locale;
 static void load_utf8_locale(void)
 {
     utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
+bool locale_is_utf8(void)
+{
+    return text_equal(nl_langinfo(CODESET), "UTF-8");
 }
 
 /* These reorder the text around them, so a name could pass for another. */

@@ -14,6 +14,9 @@ typedef struct {
     bool printable;
 } Character;
 
+/* Of the locale that setlocale chose. */
+bool locale_is_utf8(void);
+
 /* The first character of a text that is not empty. */
 Character text_character(const char *text);
 /* The bytes at the start that are printable ASCII, which nearly all text is. */

@@ -152,7 +152,7 @@ const OptionSpec option_table[] = {
     {"size", 0, "N", FOR_LAUNCH, set_shape, AT(request.size), "work items (1e6, 1920x1080) or blocks, for waves"},
     {"grid", 0, "N", FOR_LAUNCH, set_shape, AT(request.grid), NULL},
     {"blocks-per-sm", 0, "N", FOR_LAUNCH, set_count, AT(request.min_blocks), "the registers and shared memory that keep N resident"},
-    {"measure", 0, NULL, FOR_LAUNCH, set_flag, AT(measure), "count resident blocks on the hardware"},
+    {"measure", 0, NULL, FOR_LAUNCH, set_flag, AT(request.measure), "count resident blocks on the hardware"},
 
     {"kernel", 'k', "TEXT", FOR_FILES, set_text, AT(kernel_filter), "only the kernels whose name holds TEXT"},
     {"launch", 0, "RULE", FOR_FILES, add_launch, 0, "some kernels' own launch: 'TEXT:block=64,smem=32K'"},

@@ -137,7 +137,6 @@ bool options_parse(int argc, char **argv, Options *options, Error *error)
     while (read && optind < argc)
         *APPEND(&options->files) = argv[optind++];
 
-    options->request.measure = options->measure;
     const char *preset = getenv("DEVINFO_DEVICE");
     bool lists = options->command == COMMAND_LIST || options->command == COMMAND_CATALOG;
     if (!options->devices && !lists && preset && *preset)

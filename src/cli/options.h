@@ -26,7 +26,6 @@ typedef struct {
 
     Request request; /* with the first value of each axis */
     Axis axes[AXIS_COUNT];
-    bool measure;
 
     LIST_OF(const char *) files;
     LIST_OF(LaunchRule) launch_rules;

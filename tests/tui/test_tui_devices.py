@@ -113,7 +113,7 @@ def test_clusters_come_from_the_driver_and_m_counts(tui: Tui) -> None:
         counts = {int(row["cluster"]): int(row["driver_clusters"])
                   for row in csv.DictReader(file) if row["smem"] == "200000"}
     machine = Machine(tui.folder)
-    machine.cuda([h100_cuda()], library=DRIVERS / "measure" / "stand_in_gpu.so")
+    machine.cuda([h100_cuda()], library=DRIVERS / "stand_in_gpu.so")
     (tui.folder / "launches").write_text("".join(
         f"128 32 200000 1 -1 {size} {count} {size * count}\n" for size, count in counts.items()))
     machine.env.update(STAND_IN_LAUNCHES="launches", STAND_IN_CALLS="calls")

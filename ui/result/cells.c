@@ -1,5 +1,6 @@
 #include "ui/result/cells.h"
 
+#include "ui/page.h"
 #include "ui/result/phrases.h"
 
 static const char *const headings[CELL_COUNT] = {
@@ -85,7 +86,7 @@ static void write_occupancy(Writer *out, const Result *result)
         write_char(out, result->device->family == FAMILY_CPU ? '-' : '?');
         return;
     }
-    write_text(out, is_upper_bound(result) ? "≤" : "");
+    write_text(out, is_upper_bound(result) ? at_most_mark() : "");
     write_text(out, result->occupancy.basis == BASIS_ESTIMATE ? MARK_ESTIMATE : "");
     write_integer(out, tenths / 10);
     write_char(out, '.');
@@ -130,7 +131,7 @@ static void write_device_cell(Writer *out, Cell cell, const Result *result)
     bool by_device = measured->blocks != UNKNOWN &&
                      (measured->blocks_per_sm == UNKNOWN || result->max_clusters != UNKNOWN);
     if (cell == CELL_CLUSTERS && result->max_clusters != UNKNOWN) {
-        write_text(out, is_upper_bound(result) ? "≤" : "");
+        write_text(out, is_upper_bound(result) ? at_most_mark() : "");
         write_integer(out, result->max_clusters);
     } else if (cell == CELL_AT_ONCE) {
         if (by_device)

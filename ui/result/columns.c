@@ -152,9 +152,9 @@ static void note_request(const Request *request, const Device *device, bool *sho
     shown[UNUSED_INPUTS] |= unused_inputs(device, &request->launch) != 0;
 }
 
-FieldList usual_columns(const Plan *plan, bool measured)
+FieldList usual_columns(const Plan *plan)
 {
-    bool shown[GROUP_COUNT] = {[ALWAYS] = true, [MEASURED] = measured};
+    bool shown[GROUP_COUNT] = {[ALWAYS] = true, [MEASURED] = plan->request->measure};
     /* A plan with no rows is one of files without kernels. */
     shown[FILES] = plan->subjects.count == 0;
     for (size_t i = 0; i < plan->subjects.count; i++) {

@@ -9,7 +9,7 @@ const char *column_name(size_t column);
 /* The value may point into `result`. */
 Value column_value(size_t column, const Result *result);
 /* The fields that mean something for this plan. */
-FieldList usual_columns(const Plan *plan, bool measured);
+FieldList usual_columns(const Plan *plan);
 
 extern const char *const assumption_names[ASSUMED_COUNT];
 

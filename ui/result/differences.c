@@ -78,7 +78,8 @@ static void write_figure(Writer *out, const Sample *sample, Value value)
     if (value.kind == VALUE_NULL)
         write_char(out, '?');
     else if (percent)
-        write_format(out, "%s%s", sample->block_known && !sample->dynamic_smem_assumed ? "" : "≤",
+        write_format(out, "%s%s",
+                     sample->block_known && !sample->dynamic_smem_assumed ? "" : at_most_mark(),
                      percent_text(value.number).text);
     else
         value_write(out, value);

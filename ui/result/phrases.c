@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "ui/page.h"
 
 Phrase phrase_format(const char *format, ...)
 {
@@ -130,7 +131,7 @@ Label occupancy_label(const Result *result)
     if (result->occupancy.percent == UNKNOWN)
         return label_format("?");
     Label percent = percent_text(result->occupancy.percent);
-    return is_upper_bound(result) ? label_format("≤%s", percent.text) : percent;
+    return is_upper_bound(result) ? label_format("%s%s", at_most_mark(), percent.text) : percent;
 }
 
 Label resource_label(const Result *result, Resource resource)

@@ -74,11 +74,12 @@ static void print_kernel_totals(Page *page, const Tally *tally)
 
 static void print_marks(Page *page, const Tally *tally)
 {
+    Label at_most = label_format("%s at most", at_most_mark());
     const struct {
         bool used;
         const char *meaning;
     } marks[] = {
-        {has_assumptions(tally), "≤ at most"},
+        {has_assumptions(tally), at_most.text},
         {tally->estimates, MARK_ESTIMATE " estimate"},
         {tally->block_sources >> BLOCK_BEST & 1, MARK_BEST_BLOCK " best size"},
         {tally->block_sources >> BLOCK_LAUNCH_BOUND & 1, MARK_LAUNCH_BOUND " launch bound"},

@@ -1,4 +1,5 @@
 /* The table of kernels, with the selected one in full below it. */
+#include "ui/page.h"
 #include "ui/tui/views.h"
 
 enum { DETAIL_FROM_HEIGHT = 16, TALL_HEIGHT = 30 };
@@ -27,10 +28,11 @@ static Phrase note_of(const KernelTable *table)
 
 static void draw_detail(Canvas *canvas, Rect area, const Result *result)
 {
-    area = draw_pane(canvas, area, "",
-                     MARK_BEST_BLOCK " best size  " MARK_LAUNCH_BOUND
-                                     " launch bound  " MARK_REQUIRED_BLOCK " required  " MARK_SPILLS
-                                     " spills  ≤ at most");
+    Label marks = label_format(MARK_BEST_BLOCK " best size  " MARK_LAUNCH_BOUND
+                                               " launch bound  " MARK_REQUIRED_BLOCK
+                                               " required  " MARK_SPILLS " spills  %s at most",
+                               at_most_mark());
+    area = draw_pane(canvas, area, "", marks.text);
     Pen facts = pen_in(canvas, cut_bottom(&area, 1)), name = pen_in(canvas, area);
     Writer text = writer_to_memory();
     /* Wrapping between words wastes some of each line. */

@@ -49,9 +49,12 @@ static void write_help(Explorer *explorer, Pen *pen)
     for (View tab = 0; tab < (View)TAB_COUNT; tab++)
         if (tab != explorer->tab)
             write_keys(pen, view_table[tab]->title, 1U << tab);
-    pen_paragraph(pen, INK_PLAIN,
-                  "In the charts, ▲ marks the present value and × one that cannot launch. A "
-                  "figure after ≤ is a best case. Occupancy is not speed: see man devinfo.");
+    pen_paragraph(
+        pen, INK_PLAIN,
+        phrase_format("In the charts, ▲ marks the present value and × one that cannot launch. A "
+                      "figure after %s is a best case. Occupancy is not speed: see man devinfo.",
+                      at_most_mark())
+            .text);
 }
 
 static void write_lines(Pen *pen, const char *title, Ink ink, const char *const *lines,

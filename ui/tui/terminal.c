@@ -1,7 +1,6 @@
 #include "ui/tui/terminal.h"
 
 #include <errno.h>
-#include <langinfo.h>
 #include <locale.h>
 #include <poll.h>
 #include <signal.h>
@@ -189,7 +188,7 @@ void terminal_close(void)
 
 void terminal_prepare(Canvas *canvas)
 {
-    canvas->unicode = text_equal(nl_langinfo(CODESET), "UTF-8");
+    canvas->unicode = locale_is_utf8();
     struct winsize size;
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col)
         resize_term((int)smaller(size.ws_row, LARGEST_SIDE),

@@ -9,7 +9,7 @@ enum { MAX_MEASURED_ROWS = 65536 };
 
 static bool is_to_be_asked(const Options *options, const Subject *subject)
 {
-    if (options->measure)
+    if (options->request.measure)
         return true;
     if (subject->device->origin != ORIGIN_LIVE || !(subject->device->backends & BACKEND_CUDA))
         return false;

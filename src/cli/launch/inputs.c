@@ -29,23 +29,36 @@ bool has_source(const Options *options)
     return has_cuda_source(options) || has_source_of(options, SOURCE_OPENCL);
 }
 
+static bool find_sort_column(const Options *options, size_t *column, Error *error)
+{
+    return field_find(column_name, options->sort + (*options->sort == '-'), column, error) ||
+           FAIL(error, "--sort: %s", error->message);
+}
+
+bool inputs_check_options(const Options *options, Error *error)
+{
+    if ((options->cflags || options->max_regs.count) && !has_source(options))
+        return FAIL(error, "--%s is for source: a .cu, .ptx or .cl file",
+                    options->cflags ? "cflags" : "max-regs");
+    FieldList fields = {0};
+    *APPEND(&fields) = 0;
+    bool known = fields_choose(column_name, options->style.fields, &fields, error);
+    free(fields.items);
+    return known && (!options->sort || find_sort_column(options, &(size_t){0}, error));
+}
+
+Wanted inputs_wanted(const Options *options)
+{
+    return has_source(options) && !has_cuda_source(options) ? WANT_FIRST_OPENCL_DEVICE
+                                                            : WANT_FIRST_GPU;
+}
+
 Status inputs_select_devices(const Options *options, Inputs *inputs)
 {
-    bool files = options->files.count > 0, source = has_source(options);
-    if (!source && (options->cflags || options->max_regs.count)) {
-        complain("--%s is for source: a .cu, .ptx or .cl file",
-                 options->cflags ? "cflags" : "max-regs");
-        return STATUS_BAD_INPUT;
-    }
-    if (files && !source && !options->devices && !options->measure)
+    if (options->files.count && !has_source(options) && !options->devices &&
+        !options->request.measure)
         return STATUS_ANSWERED;
-    Wanted wanted = source && !has_cuda_source(options) ? WANT_FIRST_OPENCL_DEVICE : WANT_FIRST_GPU;
-    Status status = select_devices(options, wanted, &inputs->selection);
-    if (files && inputs->selection.devices.count > MAX_TARGETS) {
-        complain("a FILE can be judged on at most %d devices at once", MAX_TARGETS);
-        return STATUS_BAD_INPUT;
-    }
-    return status;
+    return select_devices(options, inputs_wanted(options), &inputs->selection);
 }
 
 static bool refuse_input(const Device *device, const Launch *launch, Input input, Error *error)
@@ -61,8 +74,10 @@ static bool refuse_input(const Device *device, const Launch *launch, Input input
                 device_title(device).text);
 }
 
-bool check_inputs_apply(const Options *options, const DeviceList *devices, Error *error)
+bool inputs_check_devices(const Options *options, const DeviceList *devices, Error *error)
 {
+    if (options->files.count && options->devices && devices->count > MAX_TARGETS)
+        return FAIL(error, "a FILE can be judged on at most %d devices at once", MAX_TARGETS);
     const Device *only = devices->count == 1 ? devices->items : NULL;
     for (size_t rule = 0; only && only->id && rule <= options->launch_rules.count; rule++) {
         const Launch *launch =
@@ -79,7 +94,7 @@ static void scan_paths(const Options *options, Inputs *inputs, ScanRequest reque
     const DeviceList *devices = &inputs->selection.devices;
     const char *targets[MAX_TARGETS];
     request.targets = targets;
-    request.target_count = options->devices || options->measure ? devices->count : 0;
+    request.target_count = options->devices || options->request.measure ? devices->count : 0;
     for (size_t i = 0; i < request.target_count; i++)
         targets[i] = devices->items[i].arch;
     size_t first = inputs->kernels.kernels.count;
@@ -165,14 +180,32 @@ bool inputs_sort(const Options *options, Inputs *inputs, Error *error)
 {
     if (!options->sort)
         return true;
-    bool descending = *options->sort == '-';
     size_t column;
-    if (!field_find(column_name, options->sort + descending, &column, error))
-        return FAIL(error, "--sort: %s", error->message);
+    if (!find_sort_column(options, &column, error))
+        return false;
     if (inputs->plan.row_count > MAX_SORTED_ROWS)
         return FAIL(error, "--sort takes at most %s rows", count_text(MAX_SORTED_ROWS).text);
-    sort_plan(&inputs->plan, column, descending);
+    sort_plan(&inputs->plan, column, *options->sort == '-');
     return true;
+}
+
+static bool any_kernel_matches(const KernelSet *set, const char *text)
+{
+    for (size_t i = 0; i < set->kernels.count; i++)
+        if (kernel_matches(&set->kernels.items[i], text))
+            return true;
+    return false;
+}
+
+Status report_unmatched_rules(const Options *options, const KernelSet *set)
+{
+    Status status = STATUS_ANSWERED;
+    for (size_t i = 0; set->kernels.count && i < options->launch_rules.count; i++)
+        if (!any_kernel_matches(set, options->launch_rules.items[i].text)) {
+            complain("--launch '%s' matches no kernel", options->launch_rules.items[i].text);
+            status = STATUS_BAD_INPUT;
+        }
+    return status;
 }
 
 void inputs_free(Inputs *inputs)

@@ -16,6 +16,11 @@ typedef struct {
 /* Whether any FILE has to be built, which starts child processes. */
 bool has_source(const Options *options);
 
+/* What can be refused before any driver starts or any file is read. */
+bool inputs_check_options(const Options *options, Error *error);
+/* The device that no -d means. */
+Wanted inputs_wanted(const Options *options);
+
 /* The steps, in order. This one complains itself. */
 Status inputs_select_devices(const Options *options, Inputs *inputs);
 /* Leaves its complaints in `kernels`. Without source it may run on any thread. */
@@ -26,6 +31,9 @@ bool inputs_sort(const Options *options, Inputs *inputs, Error *error);
 
 /* In a comparison, an input that one device has no use for is only marked. So are registers on a
    device with no model, so that one command line works on any machine. */
-bool check_inputs_apply(const Options *options, const DeviceList *devices, Error *error);
+bool inputs_check_devices(const Options *options, const DeviceList *devices, Error *error);
+
+/* Complains of each --launch that fits no kernel. */
+Status report_unmatched_rules(const Options *options, const KernelSet *set);
 
 void inputs_free(Inputs *inputs);

@@ -4,8 +4,6 @@
 #include "cli/launch/hardware.h"
 #include "cli/launch/inputs.h"
 #include "cli/launch/report.h"
-#include "ui/result/columns.h"
-#include "ui/result/phrases.h"
 #include "ui/result/views.h"
 
 static Status refuse(const Error *error)
@@ -14,27 +12,14 @@ static Status refuse(const Error *error)
     return STATUS_BAD_INPUT;
 }
 
-/* A misspelt field is refused before any driver starts or any file is read. */
-static bool check_field_names(const Options *options, Error *error)
-{
-    FieldList fields = {0};
-    *APPEND(&fields) = 0;
-    bool known = fields_choose(column_name, options->style.fields, &fields, error);
-    free(fields.items);
-    Inputs none = {0};
-    known = known && inputs_sort(options, &none, error);
-    inputs_free(&none);
-    return known;
-}
-
 /* A person is shown some well-known GPUs. A script would take their numbers for its own. */
 static Status stand_in_for_gpu(const Options *options, DeviceList *devices)
 {
     static const char *const examples[] = {"t4", "a100", "h100", "rtx-4090", "rtx-5090"};
-    if (is_for_programs(&options->style) || has_check(&options->checks) || options->measure ||
-        options->files.count) {
+    if (is_for_programs(&options->style) || has_check(&options->checks) ||
+        options->request.measure || options->files.count) {
         complain("no GPU was found; name a device with -d, such as -d %s (--doctor says why)",
-                 options->measure ? "opencl:0" : "h100");
+                 options->request.measure ? "opencl:0" : "h100");
         return STATUS_NO_DEVICE;
     }
     DeviceList shown = {0};
@@ -46,14 +31,6 @@ static Status stand_in_for_gpu(const Options *options, DeviceList *devices)
     free(devices->items);
     *devices = shown;
     return STATUS_ANSWERED;
-}
-
-static bool any_kernel_matches(const KernelSet *set, const char *text)
-{
-    for (size_t i = 0; i < set->kernels.count; i++)
-        if (kernel_matches(&set->kernels.items[i], text))
-            return true;
-    return false;
 }
 
 /* Says what could not be read or matched. */
@@ -73,30 +50,25 @@ static Status report_files(const Options *options, const Inputs *inputs)
                  counted((int64_t)set->kernels.count, "kernel").text);
         status = has_check(&options->checks) ? STATUS_FAILED_CHECK : STATUS_BAD_INPUT;
     }
-    for (size_t i = 0; i < options->launch_rules.count; i++)
-        if (!any_kernel_matches(set, options->launch_rules.items[i].text)) {
-            complain("--launch '%s' matches no kernel", options->launch_rules.items[i].text);
-            status = STATUS_BAD_INPUT;
-        }
-    return status;
+    return larger(status, report_unmatched_rules(options, set));
 }
 
 static Status answer(const Options *options, Inputs *inputs, Writer *out)
 {
     Error error;
-    if (!check_field_names(options, &error))
+    if (!inputs_check_options(options, &error))
         return refuse(&error);
     Status status = inputs_select_devices(options, inputs);
     if (!status && inputs->selection.no_gpu)
         status = stand_in_for_gpu(options, &inputs->selection.devices);
     if (status)
         return status;
-    if (!check_inputs_apply(options, &inputs->selection.devices, &error))
+    if (!inputs_check_devices(options, &inputs->selection.devices, &error))
         return refuse(&error);
 
     status = inputs_read_files(options, inputs, NULL);
     if (!inputs_plan(options, inputs, &error) ||
-        !check_inputs_apply(options, &inputs->architectures, &error))
+        !inputs_check_devices(options, &inputs->architectures, &error))
         return refuse(&error);
     status = larger(status, report_files(options, inputs));
     if (!is_for_programs(&options->style) && inputs->plan.row_count > MAX_TEXT_ROWS) {

@@ -17,7 +17,7 @@ typedef struct {
 static void write_for_programs(const Options *options, const Plan *plan, Verdict verdict,
                                Writer *out)
 {
-    FieldList fields = usual_columns(plan, options->measure);
+    FieldList fields = usual_columns(plan);
     fields_choose(column_name, options->style.fields, &fields, &(Error){0});
     Table table = write_results(out, options->style, plan, &fields);
     bool json = options->style.format == FORMAT_JSON;
@@ -56,7 +56,7 @@ static void write_for_people(const Inputs *inputs, Verdict verdict, Writer *out)
 static bool fails_by_itself(const Options *options, const Plan *plan)
 {
     bool only_row = plan->row_count == 1;
-    for (int64_t row = 0; (only_row || options->measure) && row < plan->row_count; row++) {
+    for (int64_t row = 0; (only_row || options->request.measure) && row < plan->row_count; row++) {
         Result result = plan_result(plan, row);
         if (result_fell_short(&result) || (only_row && !can_launch(&result.occupancy)))
             return true;

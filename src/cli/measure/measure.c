@@ -35,13 +35,13 @@ Status measure_launches(const Options *options, const Device *device, const Laun
 {
     for (size_t i = 0; i < count; i++)
         measurements[i] = measurement_new();
-    if (options->measure && device->origin != ORIGIN_LIVE) {
+    if (options->request.measure && device->origin != ORIGIN_LIVE) {
         complain("--measure needs a live device, and %s is %s; choose one from devinfo --list",
                  device->id, device->origin == ORIGIN_SNAPSHOT ? "a saved one" : "built in");
         return STATUS_BAD_INPUT;
     }
     Inquiry *inquiry = inquiry_start(
-        &(InquirySpec){device, launches, count, options->measure, options->timeout_ms});
+        &(InquirySpec){device, launches, count, options->request.measure, options->timeout_ms});
     if (!inquiry)
         return STATUS_ANSWERED;
     if (isatty(STDERR_FILENO))
@@ -51,7 +51,7 @@ Status measure_launches(const Options *options, const Device *device, const Laun
     inquiry_free(inquiry);
     if (answered)
         return STATUS_ANSWERED;
-    if (options->measure) {
+    if (options->request.measure) {
         complain("cannot measure on %s: %s", device->id, error.message);
         return STATUS_NO_DEVICE;
     }

@@ -127,6 +127,8 @@ Status loader_close(Loader *loader)
     Status status = loader->was_read ? loader->status : STATUS_ANSWERED;
     for (size_t i = 0; loader->was_read && i < set->problems.count; i++)
         complain("%s", set->problems.items[i]);
+    if (loader->was_read)
+        status = larger(status, report_unmatched_rules(&loader->options, set));
     /* With no table to stand beside, the notes are the whole answer. */
     if (loader->was_read && !loader->inputs.plan.row_count) {
         for (size_t i = 0; i < set->notes.count; i++)

@@ -5,11 +5,9 @@
 #include "base/text.h"
 #include "catalog/products.h"
 #include "cli/option_values.h"
-#include "cli/source/source.h"
 #include "cli/tui/command_line.h"
 #include "cli/tui/drivers.h"
 #include "cli/tui/loader.h"
-#include "ui/result/columns.h"
 #include "ui/tui/fields.h"
 #include "ui/tui/terminal.h"
 
@@ -43,7 +41,7 @@ static Explorer starting_explorer(const Options *options)
         launch_set_block(&explorer.setup.request.launch, shape_linear(USUAL_BLOCK));
         explorer.setup.request.launch.inputs[INPUT_REGS] = USUAL_REGS;
     }
-    explorer.wants_count = options->measure;
+    explorer.wants_count = options->request.measure;
     explorer.has_files = options->files.count > 0;
     explorer.view = explorer.tab = explorer.has_files ? VIEW_KERNELS : VIEW_OCCUPANCY;
     explorer.kernels.filter =
@@ -61,10 +59,7 @@ static bool check_options(const Options *options, Error *error)
             return FAIL(error, "--tui cannot read - from the terminal; pipe the input in");
     if (options->kernel_filter && strlen(options->kernel_filter) >= sizeof(Phrase))
         return FAIL(error, "--tui takes at most %zu bytes for -k", sizeof(Phrase) - 1);
-    Inputs none = {0};
-    bool known = inputs_sort(options, &none, error);
-    inputs_free(&none);
-    return known;
+    return inputs_check_options(options, error);
 }
 
 static void use_selection(Tui *tui, const DeviceList *devices)
@@ -84,15 +79,6 @@ static void use_selection(Tui *tui, const DeviceList *devices)
         explorer_show(explorer, VIEW_COMPARE);
 }
 
-static Wanted inputs_wanted(const Options *options)
-{
-    for (size_t i = 0; i < options->files.count; i++)
-        if (source_kind(options->files.items[i]) == SOURCE_CUDA ||
-            source_kind(options->files.items[i]) == SOURCE_PTX)
-            return WANT_FIRST_GPU;
-    return has_source(options) ? WANT_FIRST_OPENCL_DEVICE : WANT_FIRST_GPU;
-}
-
 /* Resolves -d, or finds the device that source is built for, once the drivers have answered. */
 static void select_when_known(Tui *tui)
 {
@@ -105,10 +91,7 @@ static void select_when_known(Tui *tui)
         error_set(&tui->error,
                   "no GPU was found to compile for; name one with -d, such as -d h100");
         tui->status = STATUS_NO_DEVICE;
-    } else if (tui->options->files.count && selection->devices.count > MAX_TARGETS) {
-        error_set(&tui->error, "a FILE can be judged on at most %d devices at once", MAX_TARGETS);
-        tui->status = STATUS_BAD_INPUT;
-    } else if (!check_inputs_apply(tui->options, &selection->devices, &tui->error)) {
+    } else if (!inputs_check_devices(tui->options, &selection->devices, &tui->error)) {
         tui->status = STATUS_BAD_INPUT;
     } else {
         use_selection(tui, &selection->devices);

@@ -9,9 +9,9 @@ static void sizes_are_read_as_people_type_them(void **state)
     static const struct {
         const char *text;
         int64_t bytes;
-    } cases[] = {{"4096", 4096},   {"48K", 49152},    {"48KiB", 49152},    {"48kb", 49152},
-                 {"1.5K", 1536},   {" 48 KB ", 49152}, {"0", 0},           {"1M", 1048576},
-                 {"100 bytes", 100}, {"1e3", 1000},    {"0.125k", 128},    {"010", 10}};
+    } cases[] = {{"4096", 4096},     {"48K", 49152},     {"48KiB", 49152}, {"48kb", 49152},
+                 {"1.5K", 1536},     {" 48 KB ", 49152}, {"0", 0},         {"1M", 1048576},
+                 {"100 bytes", 100}, {"1e3", 1000},      {"0.125k", 128},  {"010", 10}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         int64_t bytes;
         assert_true(parse_size(cases[i].text, &bytes, &(Error){0}));

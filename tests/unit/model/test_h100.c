@@ -34,7 +34,8 @@ static Result evaluate(const Device *device, const int64_t *row, const Input *in
 
 static void residency_equals_the_driver_and_the_hardware(void **state)
 {
-    static const Input inputs[] = {INPUT_BLOCK, INPUT_REGS, INPUT_SMEM, INPUT_BARRIERS, INPUT_CARVEOUT};
+    static const Input inputs[] = {INPUT_BLOCK, INPUT_REGS, INPUT_SMEM, INPUT_BARRIERS,
+                                   INPUT_CARVEOUT};
     FILE *file = open_rows(FIXTURES "/h100/residency.csv");
     int rows = 0;
     for (int64_t row[7]; read_row(file, row, 7); rows++) {

@@ -12,11 +12,13 @@ enum { LAUNCHES_PER_ARCHITECTURE = 450000 };
 static Launch random_launch(uint64_t *seed, const Device *device)
 {
     Launch launch = launch_new();
-    int64_t block = random_between(seed, 0, 1) ? 32 * random_between(seed, 1, 33) : random_between(seed, 1, 1100);
+    int64_t block = random_between(seed, 0, 1) ? 32 * random_between(seed, 1, 33)
+                                               : random_between(seed, 1, 1100);
     launch_set_block(&launch, shape_linear(block));
     launch.inputs[INPUT_REGS] = random_between(seed, 1, random_between(seed, 0, 1) ? 64 : 257);
     /* Most sizes lie within a few bytes of where one block fewer fits. */
-    int64_t edge = device->smem_per_sm / random_between(seed, 1, 40) / 128 * 128 - device->smem_reserved;
+    int64_t edge =
+        device->smem_per_sm / random_between(seed, 1, 40) / 128 * 128 - device->smem_reserved;
     int64_t sizes[] = {0, random_between(seed, 0, device->smem_per_sm + KIB),
                        larger(0, edge + random_between(seed, -2, 2)),
                        128 * random_between(seed, 0, 64) + random_between(seed, 0, 1)};
@@ -29,7 +31,8 @@ static Launch random_launch(uint64_t *seed, const Device *device)
 
 static cudaOccError ask_oracle(const Device *device, const Launch *launch, cudaOccResult *answer)
 {
-    int capability = device->rules->nvidia.capability, percent = (int)launch->inputs[INPUT_CARVEOUT];
+    int capability = device->rules->nvidia.capability,
+        percent = (int)launch->inputs[INPUT_CARVEOUT];
     cudaOccDeviceProp properties = {
         .computeMajor = capability / 10,
         .computeMinor = capability % 10,
@@ -53,9 +56,12 @@ static cudaOccError ask_oracle(const Device *device, const Launch *launch, cudaO
     };
     cudaOccDeviceState preference = {.carveoutConfig = percent};
     if (capability < FIRST_WITH_CARVEOUT_PERCENT && percent != UNKNOWN)
-        preference.cacheConfig = percent == 0 ? CACHE_PREFER_L1 : percent <= 50 ? CACHE_PREFER_EQUAL : CACHE_PREFER_SHARED;
+        preference.cacheConfig = percent == 0    ? CACHE_PREFER_L1
+                                 : percent <= 50 ? CACHE_PREFER_EQUAL
+                                                 : CACHE_PREFER_SHARED;
     return cudaOccMaxActiveBlocksPerMultiprocessor(answer, &properties, &attributes, &preference,
-                                                   (int)launch->inputs[INPUT_BLOCK], launch->inputs[INPUT_SMEM]);
+                                                   (int)launch->inputs[INPUT_BLOCK],
+                                                   launch->inputs[INPUT_SMEM]);
 }
 
 static void compare(const Device *device, const Launch *launch, const cudaOccResult *answer)
@@ -73,10 +79,11 @@ static void compare(const Device *device, const Launch *launch, const cudaOccRes
     for (size_t resource = 0; blocks && resource < COUNT_OF(limits); resource++)
         same = same && known_or(ours.usage[resource].blocks, INT32_MAX) == limits[resource];
     if (!same)
-        fail_msg("-d %s %s %s %s %s %s: %d blocks, and the header has %d, or a limit differs", device->id,
-             input_argument(launch, INPUT_BLOCK).text, input_argument(launch, INPUT_REGS).text,
-             input_argument(launch, INPUT_SMEM).text, input_argument(launch, INPUT_BARRIERS).text,
-             input_argument(launch, INPUT_CARVEOUT).text, (int)ours.blocks_per_sm, (int)blocks);
+        fail_msg("-d %s %s %s %s %s %s: %d blocks, and the header has %d, or a limit differs",
+                 device->id, input_argument(launch, INPUT_BLOCK).text,
+                 input_argument(launch, INPUT_REGS).text, input_argument(launch, INPUT_SMEM).text,
+                 input_argument(launch, INPUT_BARRIERS).text,
+                 input_argument(launch, INPUT_CARVEOUT).text, (int)ours.blocks_per_sm, (int)blocks);
 }
 
 static void blocks_and_limits_equal_the_toolkits(void **state)

@@ -19,8 +19,10 @@ static Request random_request(uint64_t *seed, const Device *device)
             continue;
         /* Mostly small values, and now and then one past the limit. */
         int64_t most = range.last * random_between(seed, 1, input <= INPUT_SMEM ? 9 : 8) / 8;
-        int64_t value = random_between(seed, input == INPUT_BLOCK ? 1 : range.first, larger(most, range.first));
-        *launch = launch_with(launch, input, range.doubles ? range_step(range, value + 1, -1) : value);
+        int64_t value =
+            random_between(seed, input == INPUT_BLOCK ? 1 : range.first, larger(most, range.first));
+        *launch =
+            launch_with(launch, input, range.doubles ? range_step(range, value + 1, -1) : value);
     }
     return request;
 }
@@ -64,7 +66,8 @@ static void keeps_its_promise(const Device *device, Request request, uint64_t *s
         for (Input input = INPUT_REGS; input < INPUT_COUNT; input++) {
             int64_t back = applied.launch.inputs[input] + (input == INPUT_CARVEOUT ? -1 : 1);
             if (change->changed >> input & 1)
-                assert_true(blocks_with(device, &applied.launch, input, back) <= result.occupancy.blocks_per_sm);
+                assert_true(blocks_with(device, &applied.launch, input, back) <=
+                            result.occupancy.blocks_per_sm);
         }
     }
 }
@@ -75,7 +78,8 @@ static void advice_keeps_its_promise_and_is_the_smallest(void **state)
     for_every_architecture(keeps_its_promise);
 }
 
-static void assert_last_to_hold(const Device *device, const Launch *launch, Input input, int64_t value, int64_t blocks)
+static void assert_last_to_hold(const Device *device, const Launch *launch, Input input,
+                                int64_t value, int64_t blocks)
 {
     assert_true(blocks_with(device, launch, input, value) >= blocks);
     assert_true(blocks_with(device, launch, input, value + 1) < blocks);
@@ -123,7 +127,8 @@ static void a_budget_holds_and_one_more_breaks_it(void **state)
 
 static void is_monotonic(const Device *device, Request request, uint64_t *seed)
 {
-    static const Input resources[] = {INPUT_REGS, INPUT_SMEM, INPUT_BARRIERS, INPUT_SGPRS, INPUT_AGPRS};
+    static const Input resources[] = {INPUT_REGS, INPUT_SMEM, INPUT_BARRIERS, INPUT_SGPRS,
+                                      INPUT_AGPRS};
     Launch launch = launch_with(&request.launch, INPUT_CARVEOUT, UNKNOWN);
     int64_t blocks = occupancy_compute(device, &launch).blocks_per_sm;
     for (size_t i = 0; i < COUNT_OF(resources); i++) {

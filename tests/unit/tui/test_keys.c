@@ -36,8 +36,6 @@ static void the_manual_lists_every_key(void **state)
     assert_non_null(manual);
     Writer words = keys_in_manual(manual);
     fclose(manual);
-    if (!words.length)
-        skip();
     for (const Binding *binding = key_table; binding->action; binding++)
         for (int i = 0; i < MAX_BOUND_KEYS && binding->keys[i]; i++) {
             Label name = key_spelling(binding->keys[i]);

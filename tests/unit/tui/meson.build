@@ -1,1 +1,0 @@
-unit_tests += ['tui/test_canvas', 'tui/test_explorer', 'tui/test_keys', 'tui/test_layout']
