@@ -144,7 +144,7 @@ bool parse_launch_rule(const char *text, Arena *arena, LaunchRule *rule, Error *
     if (!settings || !strchr(settings, '='))
         return FAIL(error, "write it as TEXT:block=256,smem=16K");
     *settings++ = '\0';
-    *rule = (LaunchRule){copy, {.launch = launch_new(), .min_blocks = UNKNOWN}};
+    *rule = (LaunchRule){copy, {.launch = empty_launch, .min_blocks = UNKNOWN}};
     while (settings)
         if (!parse_setting(strsep(&settings, ","), &rule->request, error))
             return false;

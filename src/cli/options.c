@@ -123,7 +123,7 @@ bool options_parse(int argc, char **argv, Options *options, Error *error)
 {
     *options = (Options){
         .timeout_ms = UNKNOWN,
-        .request = {.launch = launch_new(), .min_blocks = UNKNOWN},
+        .request = {.launch = empty_launch, .min_blocks = UNKNOWN},
         .checks.min_occupancy = UNKNOWN,
     };
     GetoptTables tables = getopt_tables();

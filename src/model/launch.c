@@ -5,13 +5,11 @@
 const char *const input_fields[INPUT_COUNT] = {"block",   "regs",  "smem",  "barriers",  "carveout",
                                                "cluster", "sgprs", "agprs", "warp_size", "cu_mode"};
 
-Launch launch_new(void)
-{
-    Launch launch = {.launch_bound = UNKNOWN};
-    for (Input input = 0; input < INPUT_COUNT; input++)
-        launch.inputs[input] = UNKNOWN;
-    return launch;
-}
+_Static_assert(INPUT_COUNT == 10, "empty_launch needs an UNKNOWN for each input");
+const Launch empty_launch = {
+    .inputs = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN},
+    .launch_bound = UNKNOWN,
+};
 
 void launch_set_block(Launch *launch, Shape block)
 {

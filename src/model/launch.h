@@ -33,7 +33,8 @@ typedef struct {
 } Launch;
 
 /* No input given. */
-Launch launch_new(void);
+extern const Launch empty_launch;
+
 void launch_set_block(Launch *launch, Shape block);
 /* A copy with one input changed. A new block size keeps the block's rows where it can. */
 Launch launch_with(const Launch *launch, Input input, int64_t value);

@@ -38,8 +38,7 @@ Range input_range(const Device *device, const Launch *launch, Input input)
 
 bool input_applies(const Device *device, Input input)
 {
-    Launch launch = launch_new();
-    return input_range(device, &launch, input).last > 0;
+    return input_range(device, &empty_launch, input).last > 0;
 }
 
 /* A wave size is a choice among a few, and not an amount of which there can be too much. */

@@ -4,7 +4,7 @@
 
 static Launch kernel_launch(const Kernel *kernel)
 {
-    Launch launch = launch_new();
+    Launch launch = empty_launch;
     launch.inputs[INPUT_REGS] = kernel->regs;
     launch.inputs[INPUT_SGPRS] = kernel->sgprs;
     launch.inputs[INPUT_AGPRS] = kernel->agprs;
@@ -24,7 +24,7 @@ static void gather_inputs(Result *result)
 {
     const Launch *given = &result->request.launch;
     Launch *launch = &result->launch;
-    *launch = result->kernel ? kernel_launch(result->kernel) : launch_new();
+    *launch = result->kernel ? kernel_launch(result->kernel) : empty_launch;
     launch_override(launch, given);
     launch->inputs[INPUT_SMEM] = launch->own_smem + known_or(given->inputs[INPUT_SMEM], 0);
     unsigned unused = unused_inputs(result->device, launch);

@@ -17,7 +17,7 @@ static const char *const group_labels[] = {
 static Words sheet_words(const Device *device)
 {
     /* A device's limits are those of one CU, whatever unit a launch is placed on. */
-    Launch on_sms = launch_new();
+    Launch on_sms = empty_launch;
     on_sms.inputs[INPUT_CU_MODE] = 1;
     return device_words(device, &on_sms);
 }

@@ -21,9 +21,9 @@ typedef enum {
     GROUP_COUNT,
 } Group;
 
-const char *const assumption_names[ASSUMED_COUNT] = {"regs",        "block",    "dynamic_smem",
+static const char *const assumption_names[ASSUMED_COUNT] = {"regs",        "block",    "dynamic_smem",
                                                      "static_smem", "barriers", "cluster_layout"};
-static const char *const basis_names[] = {"none", "estimate", "modelled", "exact"};
+const char *const basis_names[] = {"none", "estimate", "modelled", "exact"};
 static const char *const block_source_names[] = {"given", "required", "launch_bound", "best"};
 static const char *const refusal_names[] = {
     [REFUSAL_BLOCK_THREADS] = "block_size",
@@ -120,7 +120,7 @@ static Value cu_mode(const Result *r)
     X(driver_blocks_per_sm, MEASURED, value_count(r->measurement.driver_blocks_per_sm))            \
     X(probe_regs, MEASURED, value_count(r->measurement.probe_regs))
 
-#define GETTER(name, group, value) static Value get_##name(const Result *r) { return value; }
+#define GETTER(name, group, value) static void get_##name(const Result *r, Value *into) { *into = value; }
 #define ROW(name, group, value) {#name, group, get_##name},
 
 COLUMNS(GETTER)
@@ -128,7 +128,7 @@ COLUMNS(GETTER)
 static const struct {
     const char *name;
     Group group;
-    Value (*get)(const Result *result);
+    void (*get)(const Result *result, Value *into);
 } columns[] = {COLUMNS(ROW) {0}};
 // clang-format on
 
@@ -137,9 +137,10 @@ const char *column_name(size_t column)
     return columns[column].name;
 }
 
-Value column_value(size_t column, const Result *result)
+void column_values(const FieldList *fields, const Result *result, Value *values)
 {
-    return columns[column].get(result);
+    for (size_t i = 0; i < fields->count; i++)
+        columns[fields->items[i]].get(result, &values[i]);
 }
 
 static void note_request(const Request *request, const Device *device, bool *shown)
@@ -201,7 +202,8 @@ void sort_plan(Plan *plan, size_t column, bool descending)
     SortItem *items = allocate(plan->row_count, sizeof *items);
     for (int64_t row = 0; row < plan->row_count; row++) {
         Result result = plan_result(plan, row);
-        Value key = column_value(column, &result);
+        Value key;
+        columns[column].get(&result, &key);
         /* A shape lies in the result, which is not kept. */
         if (key.kind == VALUE_INTEGERS)
             key = value_count(key.integers[0] * key.integers[1] * key.integers[2]);

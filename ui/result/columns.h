@@ -6,12 +6,12 @@
 
 /* A FieldName. */
 const char *column_name(size_t column);
-/* The value may point into `result`. */
-Value column_value(size_t column, const Result *result);
+/* One for each field. A value may point into `result`. */
+void column_values(const FieldList *fields, const Result *result, Value *values);
 /* The fields that mean something for this plan. */
 FieldList usual_columns(const Plan *plan);
 
-extern const char *const assumption_names[ASSUMED_COUNT];
+extern const char *const basis_names[];
 
 /* Sets the plan's order. Equal rows keep theirs, and null comes last either way. */
 void sort_plan(Plan *plan, size_t column, bool descending);

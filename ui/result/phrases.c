@@ -45,7 +45,7 @@ Phrase device_title(const Device *device)
     else if (device->origin != ORIGIN_ARCHITECTURE && (device->arch || device->type == DEVICE_CPU))
         phrase_add(&details, ", ", device->arch ? device->arch : "CPU");
     /* The SM count is of CUs, whatever unit a launch is placed on. */
-    Launch on_sms = launch_new();
+    Launch on_sms = empty_launch;
     on_sms.inputs[INPUT_CU_MODE] = 1;
     if (device->sm_count > 0)
         phrase_add(&details, ", ",

@@ -64,8 +64,7 @@ Table write_results(Writer *out, TableStyle style, const Plan *plan, const Field
     Value *values = allocate(fields->count, sizeof *values);
     for (int64_t row = 0; row < plan->row_count && !out->failure; row++) {
         Result result = plan_result(plan, row);
-        for (size_t i = 0; i < fields->count; i++)
-            values[i] = column_value(fields->items[i], &result);
+        column_values(fields, &result, values);
         table_start_row(&table, values);
         if (detailed) {
             emit_limits(&table.json, &result.occupancy);

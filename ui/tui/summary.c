@@ -42,10 +42,8 @@ static void draw_slots(Pen *pen, const Occupancy *occupancy, int rows_free)
 
 static void draw_gauge(Pen *pen, const Result *result)
 {
-    size_t column = 0;
-    field_find(column_name, "basis", &column, &(Error){0});
     bool exact = result->occupancy.basis == BASIS_EXACT;
-    Label basis = label_format(" %s", column_value(column, result).text);
+    Label basis = label_format(" %s", basis_names[result->occupancy.basis]);
     pen_text(pen, INK_STRONG, is_upper_bound(result) ? "at most " : "");
     pen_text(pen, INK_STRONG, percent_text(result->occupancy.percent).text);
     pen->x = (int)larger(pen->x + 1, GAUGE_START - 1);

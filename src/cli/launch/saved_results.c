@@ -71,7 +71,7 @@ static const char *text_field(SavedRow *row, const char *name, Arena *arena)
 
 static Launch read_launch(SavedRow *row, const char *arch)
 {
-    Launch launch = launch_new();
+    Launch launch = empty_launch;
     for (Input input = 0; input < INPUT_CU_MODE; input++)
         launch.inputs[input] = count_field(row, input_fields[input], input <= INPUT_BARRIERS);
     if (json_is_true(field(row, "cu_mode", false, is_truth)))

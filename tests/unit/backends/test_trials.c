@@ -6,7 +6,7 @@ static const Device opencl = {.backends = BACKEND_OPENCL, .max_regs_per_thread =
 
 static Launch launch_of(int64_t threads, int64_t regs)
 {
-    Launch launch = launch_new();
+    Launch launch = empty_launch;
     launch_set_block(&launch, shape_linear(threads));
     launch.inputs[INPUT_REGS] = regs;
     return launch;

@@ -25,7 +25,7 @@ static Launch launch_of(Case given)
         [INPUT_WARP_SIZE] = given.width,   [INPUT_CU_MODE] = given.cu_mode,
         [INPUT_BARRIERS] = given.barriers,
     };
-    Launch launch = launch_new();
+    Launch launch = empty_launch;
     for (Input input = 0; input < INPUT_COUNT; input++)
         launch.inputs[input] = inputs[input] ? inputs[input] : UNKNOWN;
     launch_set_block(&launch, shape_linear(given.block));

@@ -26,7 +26,7 @@ static bool read_row(FILE *file, int64_t *numbers, int count)
 
 static Result evaluate(const Device *device, const int64_t *row, const Input *inputs, int count)
 {
-    Request request = {.launch = launch_new(), .min_blocks = UNKNOWN};
+    Request request = {.launch = empty_launch, .min_blocks = UNKNOWN};
     for (int i = 0; i < count; i++)
         request.launch = launch_with(&request.launch, inputs[i], row[i]);
     return result_evaluate(device, NULL, &request);

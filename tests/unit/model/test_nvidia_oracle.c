@@ -11,7 +11,7 @@ enum { LAUNCHES_PER_ARCHITECTURE = 450000 };
 
 static Launch random_launch(uint64_t *seed, const Device *device)
 {
-    Launch launch = launch_new();
+    Launch launch = empty_launch;
     int64_t block = random_between(seed, 0, 1) ? 32 * random_between(seed, 1, 33)
                                                : random_between(seed, 1, 1100);
     launch_set_block(&launch, shape_linear(block));

@@ -11,7 +11,7 @@ typedef void Property(const Device *device, Request request, uint64_t *seed);
 
 static Request random_request(uint64_t *seed, const Device *device)
 {
-    Request request = {.launch = launch_new(), .min_blocks = UNKNOWN};
+    Request request = {.launch = empty_launch, .min_blocks = UNKNOWN};
     Launch *launch = &request.launch;
     for (int input = INPUT_COUNT - 1; input >= 0; input--) {
         Range range = input_range(device, launch, input);

@@ -27,7 +27,7 @@ static const Device *built_in(const char *name)
 static int start(void **state)
 {
     (void)state;
-    request = (Request){launch_new(), .min_blocks = UNKNOWN};
+    request = (Request){empty_launch, .min_blocks = UNKNOWN};
     explorer = explorer_new(&request, parse_input);
     launch_set_block(&explorer.setup.request.launch, shape_linear(256));
     explorer.setup.request.launch.inputs[INPUT_REGS] = 72;
