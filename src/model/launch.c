@@ -7,7 +7,8 @@ const char *const input_fields[INPUT_COUNT] = {"block",   "regs",  "smem",  "bar
 
 _Static_assert(INPUT_COUNT == 10, "empty_launch needs an UNKNOWN for each input");
 const Launch empty_launch = {
-    .inputs = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN},
+    .inputs = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN,
+               UNKNOWN},
     .launch_bound = UNKNOWN,
 };
 

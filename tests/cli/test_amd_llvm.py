@@ -20,22 +20,22 @@ SIMDS = 4  # of a CU before RDNA, and of a WGP
 
 
 @functools.cache
-def compilers() -> list[tuple[str, list[str]]]:
-    """The installed clangs, newest first, each with the targets that it knows."""
-    found = []
-    for name in [f"clang-{version}" for version in range(40, 13, -1)] + ["clang"]:
-        if shutil.which(name):
-            listing = subprocess.run([name, "-target", "amdgcn-amd-amdhsa", "-nogpulib",
-                                      "-print-supported-cpus"], capture_output=True, text=True)
-            found.append((name, (listing.stdout + listing.stderr).split()))
-    return found
+def newest_clang() -> tuple[str, list[str]]:
+    """Its name and the targets that it knows. Before 19, some RDNA figures are wrong."""
+    names = [f"clang-{number}" for number in range(40, 18, -1)] + ["clang"]
+    for name in filter(shutil.which, names):
+        listing = subprocess.run([name, "-target", "amdgcn-amd-amdhsa", "-nogpulib",
+                                  "-print-supported-cpus"], capture_output=True, text=True)
+        if "gfx12-generic" in (targets := (listing.stdout + listing.stderr).split()):
+            return name, targets
+    return "", []
 
 
 def compile_kernels(target: str, wave: int, kernels: list[str], *options: str) -> str:
-    # Older releases have the wrong figures for some RDNA targets.
-    if not compilers() or "gfx1100" not in compilers()[0][1] or target not in compilers()[0][1]:
-        pytest.skip(f"the newest clang is too old or does not know {target}")
-    command = [compilers()[0][0], "-x", "ir", "-target", "amdgcn-amd-amdhsa", f"-mcpu={target}",
+    clang, targets = newest_clang()
+    if target not in targets:
+        pytest.skip(f"no clang of version 19 or later knows {target}")
+    command = [clang, "-x", "ir", "-target", "amdgcn-amd-amdhsa", f"-mcpu={target}",
                "-nogpulib", "-O0", "-w", *(["-mwavefrontsize64"] if wave == 64 else []), *options]
     return subprocess.run(command + ["-"], input="".join(kernels), stdout=subprocess.PIPE,
                           text=True, check=True).stdout

@@ -21,8 +21,8 @@ typedef enum {
     GROUP_COUNT,
 } Group;
 
-static const char *const assumption_names[ASSUMED_COUNT] = {"regs",        "block",    "dynamic_smem",
-                                                     "static_smem", "barriers", "cluster_layout"};
+static const char *const assumption_names[ASSUMED_COUNT] = {
+    "regs", "block", "dynamic_smem", "static_smem", "barriers", "cluster_layout"};
 const char *const basis_names[] = {"none", "estimate", "modelled", "exact"};
 static const char *const block_source_names[] = {"given", "required", "launch_bound", "best"};
 static const char *const refusal_names[] = {
