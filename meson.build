@@ -10,6 +10,8 @@ add_project_arguments(
   '-DDEVINFO_VERSION="@0@"'.format(meson.project_version()),
   '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla', '-Wformat-security',
   cc.get_supported_arguments('-Wno-missing-field-initializers', '-Wno-format-truncation'),
+  # gcc's string instructions are slow to start, and the model copies many small records.
+  cc.get_supported_arguments('-mstringop-strategy=libcall'),
   language: 'c')
 
 # Each folder adds its files and the libraries that it needs.

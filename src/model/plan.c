@@ -3,6 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { REMEMBERED_BLOCKS = 1 << 16 };
+
+/* Zeroed memory is an empty entry. */
+typedef struct LargestBlock {
+    int64_t key, threads;
+} LargestBlock;
+
 /* Where the steps count from: 32..1024 in waves of 64 is 32, 64, 128 and not 32, 96, 160. */
 static int64_t span_origin(const Span *span, int64_t usual_step)
 {
@@ -55,7 +62,8 @@ bool plan_add(Plan *plan, const Device *device, const Kernel *kernel)
             return false;
         rows *= length;
     }
-    *APPEND(&plan->subjects) = (Subject){device, kernel, plan->row_count};
+    *APPEND(&plan->subjects) = (Subject){device, kernel, plan->row_count,
+                                         rows / plan_axis_length(plan, device, INPUT_BLOCK)};
     plan->row_count += rows;
     return true;
 }
@@ -100,21 +108,46 @@ static void apply_rule(const LaunchRule *rule, Request *request)
     }
 }
 
-Result plan_result(const Plan *plan, int64_t row)
+PlanReader plan_reader_open(const Plan *plan)
 {
+    bool sweeps_block = plan->axes[INPUT_BLOCK].count > 0;
+    return (PlanReader){plan,
+                        sweeps_block ? allocate(REMEMBERED_BLOCKS, sizeof(LargestBlock)) : NULL};
+}
+
+Result plan_read(PlanReader *reader, int64_t row)
+{
+    const Plan *plan = reader->plan;
     if (plan->order)
         row = plan->order[row];
     const Subject *subject = subject_of(plan, row);
+    int64_t point = row - subject->first_row;
     Request request = *plan->request;
-    apply_sweep(plan, subject->device, row - subject->first_row, &request.launch);
+    apply_sweep(plan, subject->device, point, &request.launch);
     for (size_t i = 0; subject->kernel && i < plan->rule_count; i++)
         if (kernel_matches(subject->kernel, plan->rules[i].text))
             apply_rule(&plan->rules[i], &request);
 
-    Result result = result_evaluate(subject->device, subject->kernel, &request);
+    int64_t key = 1 + subject->first_row + point % subject->rows_per_block;
+    LargestBlock none = {0};
+    LargestBlock *known =
+        reader->largest_blocks ? &reader->largest_blocks[key % REMEMBERED_BLOCKS] : &none;
+    Result result = result_evaluate_knowing(subject->device, subject->kernel, &request,
+                                            known->key == key ? known->threads : UNKNOWN);
+    *known = (LargestBlock){key, result.max_block};
     if (plan->measurements)
         result_add_measurement(&result, &plan->measurements[row]);
     return result;
+}
+
+void plan_reader_close(PlanReader *reader)
+{
+    free(reader->largest_blocks);
+}
+
+Result plan_result(const Plan *plan, int64_t row)
+{
+    return plan_read(&(PlanReader){plan}, row);
 }
 
 void plan_free(Plan *plan)

@@ -8,6 +8,7 @@ typedef struct {
     const Device *device;
     const Kernel *kernel; /* NULL without a FILE */
     int64_t first_row;
+    int64_t rows_per_block; /* at each block size of the sweep */
 } Subject;
 
 /* It borrows what it was opened with, and owns the rest. */
@@ -29,6 +30,17 @@ typedef struct {
 bool plan_add(Plan *plan, const Device *device, const Kernel *kernel);
 Result plan_result(const Plan *plan, int64_t row);
 void plan_free(Plan *plan);
+
+/* For reading many rows. A row's largest block takes a search and is the same at every block size,
+   so a sweep remembers it. */
+typedef struct {
+    const Plan *plan;
+    struct LargestBlock *largest_blocks;
+} PlanReader;
+
+PlanReader plan_reader_open(const Plan *plan);
+Result plan_read(PlanReader *reader, int64_t row);
+void plan_reader_close(PlanReader *reader);
 
 /* How many values one input takes on a device: 1 unless it is swept. */
 int64_t plan_axis_length(const Plan *plan, const Device *device, Input input);

@@ -133,10 +133,16 @@ static void refuse_launch(Occupancy *occupancy, Refusal refusal)
 
 Result result_evaluate(const Device *device, const Kernel *kernel, const Request *request)
 {
+    return result_evaluate_knowing(device, kernel, request, UNKNOWN);
+}
+
+Result result_evaluate_knowing(const Device *device, const Kernel *kernel, const Request *request,
+                               int64_t max_block)
+{
     Result result = {.device = device, .kernel = kernel, .request = *request};
     result.measurement = measurement_new();
     gather_inputs(&result);
-    result.max_block = largest_block(device, &result.launch);
+    result.max_block = max_block == UNKNOWN ? largest_block(device, &result.launch) : max_block;
     result.block_source = choose_block(&result);
     result.occupancy = occupancy_compute(device, &result.launch);
     result.assumed = assumptions(&result);
@@ -158,6 +164,17 @@ void result_add_measurement(Result *result, const Measurement *measurement)
         refuse_launch(&result->occupancy,
                       (Refusal){REFUSAL_NO_CLUSTER, result->launch.inputs[INPUT_CLUSTER]});
     fill_device(result, measurement->driver_clusters);
+}
+
+int64_t result_probed_blocks(const Result *result)
+{
+    if (result->measurement.blocks_per_sm != UNKNOWN)
+        return result->max_resident_blocks;
+    Request probed = {.launch = result->launch, .min_blocks = UNKNOWN};
+    int64_t *inputs = probed.launch.inputs;
+    inputs[INPUT_REGS] = inputs[INPUT_AGPRS] = inputs[INPUT_SGPRS] = UNKNOWN;
+    inputs[INPUT_BARRIERS] = inputs[INPUT_CARVEOUT] = inputs[INPUT_CLUSTER] = UNKNOWN;
+    return result_evaluate(result->device, NULL, &probed).max_resident_blocks;
 }
 
 bool result_fell_short(const Result *result)

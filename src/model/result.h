@@ -45,8 +45,14 @@ typedef struct {
 } Result;
 
 Result result_evaluate(const Device *device, const Kernel *kernel, const Request *request);
+/* The same, without the search for `max_block` unless it is UNKNOWN. */
+Result result_evaluate_knowing(const Device *device, const Kernel *kernel, const Request *request,
+                               int64_t max_block);
 /* The driver's cluster count replaces the upper bound, and the waves follow. */
 void result_add_measurement(Result *result, const Measurement *measurement);
+/* The model's figure for `measurement.blocks`. An OpenCL probe takes only a block and its shared
+   memory. */
+int64_t result_probed_blocks(const Result *result);
 /* Whether the hardware held fewer blocks than the model guarantees. */
 bool result_fell_short(const Result *result);
 /* The registers in effect; where no model uses them, a kernel's own. */

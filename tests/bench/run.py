@@ -58,10 +58,14 @@ def sweep(_: list[Path]) -> None:
 
 
 def live(_: list[Path]) -> None:
-    floor = BUILD / "tests" / "drivers" / "cuinit"
-    if subprocess.run([DEVINFO, "--info", "-d", "cuda:0"], capture_output=True).returncode == 0:
-        compare("One launch on a live GPU", [DEVINFO, *LAUNCH], {"cuInit alone": [floor]})
-    compare("--info --all", [DEVINFO, "--info", "--all"], peer("clinfo"))
+    """A GPU driver winds down after a process ends, and a run that follows at once waits for it."""
+    has_gpu = not subprocess.run([DEVINFO, "--info", "-d", "cuda:0"], capture_output=True).returncode
+    floor: dict[str, Command] = {"cuInit alone": [BUILD / "tests" / "drivers" / "cuinit"]}
+    for pause in (0, 0.5) if has_gpu else (0,):
+        when = f", {pause} s apart" if pause else ""
+        if has_gpu:
+            compare(f"One launch on a live GPU{when}", [DEVINFO, *LAUNCH], floor, pause)
+        compare(f"--info --all{when}", [DEVINFO, "--info", "--all"], peer("clinfo"), pause)
 
 
 def binaries(libraries: list[Path]) -> None:
@@ -103,6 +107,7 @@ def main() -> None:
     libraries = [Path(word) for word in sys.argv[1:] if word not in sections]
     if not all(path.is_file() for path in libraries):
         sys.exit(f"each argument is a file or one of: {', '.join(sections)}")
+    os.environ["CUXRAY_NO_FETCH"] = "1"  # or it downloads a toolchain
     print(f"{cores()} cores; median time and peak memory")
     for name in [word for word in sys.argv[1:] if word in sections] or list(sections):
         print()

@@ -165,3 +165,13 @@ def test_an_input_that_does_not_apply_is_refused_alone_and_marked_in_a_compariso
     rows = results("-d", "gfx942,gfx1100", "-b", 64, "--warp-size", 32)
     assert [(row["unused"], row["warp_size"]) for row in rows] == [(["warp_size"], 64), ([], 32)]
     assert "Unused on h100-sxm: --sgprs" in words("-d h100,gfx942 -b 64 --sgprs 92")
+
+
+def test_a_row_of_a_sweep_is_the_answer_for_that_launch_alone() -> None:
+    fields = ("-o", "device,block,regs,smem,blocks_per_sm,max_block")
+    rows = results("-d", "sm_86,gfx90a", "-b", "64,256,1024", "-r", "32,72,168", "-s", "0,100K",
+                   "--sort", "blocks_per_sm", *fields)
+    assert len(rows) == 36
+    for row in rows:
+        assert row == result("-d", row["device"], "-b", row["block"], "-r", row["regs"],
+                             "-s", row["smem"], *fields, status=None)

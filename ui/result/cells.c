@@ -137,7 +137,7 @@ static void write_device_cell(Writer *out, Cell cell, const Result *result)
         if (by_device)
             write_format(out, "%d of ", (int)measured->blocks);
         write_figure(out, by_device || result->device->family == FAMILY_CPU,
-                     result->max_resident_blocks);
+                     by_device ? result_probed_blocks(result) : result->max_resident_blocks);
     } else if (cell == CELL_DRIVER) {
         write_known(out, measured->driver_blocks_per_sm);
     } else if (cell == CELL_COUNTED) {

@@ -62,6 +62,7 @@ static void leave_out_cells(Listing *listing, bool own_architectures)
     left_out[CELL_DEVICE] = !kernels || own_architectures;
     left_out[CELL_WARPS] = kernels || listing->plan->measurements;
     left_out[CELL_PROBE_REGS] = kernels;
+    left_out[CELL_LOCAL] = left_out[CELL_CLUSTERS] = kernels && listing->plan->measurements;
     left_out[CELL_BLOCKS] = kernels && !listing->plan->measurements;
 }
 
@@ -238,11 +239,13 @@ void print_listing(Page *page, const Plan *plan, bool own_architectures)
                        .short_name = writer_to_memory()};
     leave_out_cells(&listing, own_architectures);
     Tally tally = {0};
+    PlanReader reader = plan_reader_open(plan);
     for (int64_t row = 0; row < plan->row_count; row++) {
-        Result result = plan_result(plan, row);
+        Result result = plan_read(&reader, row);
         hold_row(&listing, &result, row);
         tally_add(&tally, &result);
     }
+    plan_reader_close(&reader);
     lay_out(&listing, page->width);
 
     bool several_files = has_several_files(plan);

@@ -62,8 +62,9 @@ Table write_results(Writer *out, TableStyle style, const Plan *plan, const Field
     bool detailed = style.format == FORMAT_JSON && plan->row_count == 1 &&
                     (!style.fields || *style.fields == '+');
     Value *values = allocate(fields->count, sizeof *values);
+    PlanReader reader = plan_reader_open(plan);
     for (int64_t row = 0; row < plan->row_count && !out->failure; row++) {
-        Result result = plan_result(plan, row);
+        Result result = plan_read(&reader, row);
         column_values(fields, &result, values);
         table_start_row(&table, values);
         if (detailed) {
@@ -72,6 +73,7 @@ Table write_results(Writer *out, TableStyle style, const Plan *plan, const Field
         }
         table_end_row(&table);
     }
+    plan_reader_close(&reader);
     free(values);
     table_end_rows(&table);
     return table;

@@ -41,12 +41,11 @@ static void print_counts(Page *page, const Result *result, int indent)
     Words words = result_words(result);
     Tone tone = result_fell_short(result) ? TONE_BAD : TONE_GOOD;
     if (measured->blocks_per_sm == UNKNOWN) {
+        int64_t modelled = result_probed_blocks(result);
         page_paragraph(page, indent, tone, "at least %s at once%s%s",
                        counted(measured->blocks, words.block).text,
-                       result->max_resident_blocks == UNKNOWN ? "" : "; the model says ",
-                       result->max_resident_blocks == UNKNOWN
-                           ? ""
-                           : count_text(result->max_resident_blocks).text);
+                       modelled == UNKNOWN ? "" : "; for this probe the model says ",
+                       modelled == UNKNOWN ? "" : count_text(modelled).text);
         page_paragraph(page, indent, TONE_PLAIN,
                        "OpenCL cannot set a register count, so registers were not part of it.");
         return;
@@ -122,7 +121,7 @@ static void print_launch_code(Page *page, const Result *result, int indent)
                        dim3(result->launch.block).text,
                        dynamic ? label_format(", %d", (int)dynamic).text : "");
     int rank = shape_rank(grid->global_size);
-    if (grid->global_size.size[0])
+    if (grid->global_size.size[0] && result->launch.inputs[INPUT_CLUSTER] == UNKNOWN)
         page_paragraph(page, indent, TONE_PLAIN, "OpenCL  global size %s, local size %s",
                        dimensions(grid->global_size, rank, "{", "}").text,
                        dimensions(result->launch.block, rank, "{", "}").text);
