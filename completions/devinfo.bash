@@ -9,7 +9,9 @@ _devinfo_list() {
 }
 
 _devinfo_fields() {
-    if [[ $COMP_LINE =~ --(info|list|catalog|all) ]]; then
+    if [[ $COMP_LINE == *--doctor* ]]; then
+        "$1" --doctor --fields
+    elif [[ $COMP_LINE =~ --(info|list|catalog|all) ]]; then
         "$1" --info --fields
     else
         "$1" --fields
@@ -30,6 +32,9 @@ _devinfo() {
         _devinfo_list "$word" < <(echo all && "$program" --catalog -n -o id)
         ;;
     -o | --output | --sort) _devinfo_list "$word" < <(_devinfo_fields "$program") ;;
+    -[brsk] | --block | --regs | --smem | --kernel | --launch | --size | --grid | :)
+        compopt +o default 2>/dev/null
+        ;;
     --backend) _devinfo_list "$word" < <(printf '%s\n' cuda opencl) ;;
     *)
         [[ $word == -* ]] || return 0

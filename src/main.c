@@ -23,9 +23,8 @@ static Status run_command(const Options *options, Writer *out)
         write_text(out, "devinfo " DEVINFO_VERSION "\n");
         return STATUS_ANSWERED;
     case COMMAND_INFO:
-        return command_info(options, out);
     case COMMAND_LIST:
-        return command_list(options, out);
+        return command_info(options, out);
     case COMMAND_CATALOG:
         return command_catalog(options, out);
     case COMMAND_DOCTOR:

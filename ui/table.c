@@ -25,7 +25,9 @@ bool field_find(FieldName *name_of, const char *name, size_t *index, Error *erro
         if (strcasecmp(name, name_of(*index)) == 0)
             return true;
     for (size_t i = 0; name_of(i); i++) {
-        int distance = text_distance(name, name_of(i));
+        /* A part of a name is nearer than any slip of the hand, and its start is nearest. */
+        const char *part = strcasestr(name_of(i), name);
+        int distance = part ? part > name_of(i) : 2 + text_distance(name, name_of(i));
         if (distance < nearest_distance) {
             nearest = name_of(i);
             nearest_distance = distance;
@@ -53,8 +55,8 @@ bool fields_choose(FieldName *name_of, const char *list, FieldList *fields, Erro
         fields->count = 0;
     char *copy = string_copy(list), *rest;
     bool known = true;
-    for (char *name = strtok_r(copy, ", ", &rest); name && known;
-         name = strtok_r(NULL, ", ", &rest)) {
+    for (char *name = strtok_r(copy, ",+ ", &rest); name && known;
+         name = strtok_r(NULL, ",+ ", &rest)) {
         size_t index;
         known = field_find(name_of, name, &index, error);
         if (known && !has_field(fields, index))

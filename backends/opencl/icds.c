@@ -64,7 +64,7 @@ static void add_file(DriverList *drivers, const char *path, Arena *arena)
     const char *problem = fd < 0 || read(fd, text, PATH_MAX) < 0 ? strerror(errno) : NULL;
     if (fd >= 0)
         close(fd);
-    const char *line = text + (text_starts_with(text, "\xEF\xBB\xBF") ? 3 : 0);
+    const char *line = text + (text_starts_with(text, BYTE_ORDER_MARK) ? 3 : 0);
     line += strspn(line, " \t\r\n");
     size_t length = strcspn(line, "\r\n");
     while (length && strchr(" \t", line[length - 1]))

@@ -28,6 +28,14 @@ static inline Bytes bytes_from(Bytes bytes, uint64_t offset)
     return bytes_slice(bytes, offset, UINT64_MAX);
 }
 
+static inline Bytes bytes_after_zeros(Bytes bytes)
+{
+    size_t zeros = 0;
+    while (zeros < bytes.size && !bytes.data[zeros])
+        zeros++;
+    return bytes_from(bytes, zeros);
+}
+
 static inline bool bytes_start_with(Bytes bytes, const char *prefix)
 {
     return bytes.size >= strlen(prefix) && memcmp(bytes.data, prefix, strlen(prefix)) == 0;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
@@ -240,4 +241,10 @@ void child_free(Child *child)
     close_fd(&child->fd);
     for (int i = 0; i < STREAM_COUNT; i++)
         writer_free(&child->streams[i]);
+}
+
+int usable_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }

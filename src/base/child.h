@@ -59,3 +59,5 @@ void child_free(Child *child);
 /* Blocks until a descriptor is readable. */
 void wait_readable(int fd);
 int64_t monotonic_ms(void);
+/* How many children or threads can run side by side. */
+int usable_cores(void);

@@ -15,7 +15,7 @@ static bool read_to_end(int fd, size_t largest, Writer *bytes, Error *error)
     bool may_fit = fstat(fd, &status) != 0 || (uint64_t)status.st_size <= largest;
     while (may_fit && bytes->length <= largest) {
         writer_make_room(bytes, CHUNK);
-        ssize_t count = read(fd, bytes->data + bytes->length, CHUNK);
+        ssize_t count = TEMP_FAILURE_RETRY(read(fd, bytes->data + bytes->length, CHUNK));
         if (count <= 0)
             return count == 0 || FAIL(error, "%s", strerror(errno));
         bytes->length += count;
@@ -31,4 +31,10 @@ bool read_whole_file(const char *path, size_t largest, Writer *bytes, Error *err
     bool done = read_to_end(fd, largest, bytes, error);
     close(fd);
     return done;
+}
+
+bool is_regular_file(const char *path)
+{
+    struct stat status;
+    return !text_equal(path, "-") && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }

@@ -29,7 +29,7 @@ static bool check_document(const json_t *document, const SavedKind *kind, Error 
 
 json_t *parse_saved_json(const char *text, size_t size, const SavedKind *kind, Error *error)
 {
-    size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    size_t mark = size >= 3 && memcmp(text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
     text += mark;
     size -= mark;
     json_error_t problem;

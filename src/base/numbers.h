@@ -49,6 +49,11 @@ static inline int64_t shape_volume(Shape shape)
     return shape.size[0] * shape.size[1] * shape.size[2];
 }
 
+static inline bool shape_equal(Shape a, Shape b)
+{
+    return a.size[0] == b.size[0] && a.size[1] == b.size[1] && a.size[2] == b.size[2];
+}
+
 static inline int shape_rank(Shape shape)
 {
     return shape.size[2] > 1 ? 3 : shape.size[1] > 1 ? 2 : 1;

@@ -7,6 +7,8 @@
 
 #include "base/writer.h"
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 typedef struct {
     wchar_t code;  /* U+FFFD for a byte that is not UTF-8 */
     size_t length; /* in bytes */

@@ -123,22 +123,28 @@ static bool has_model_number(const Name *name, Word id, Word optional)
            memmem(optional.text, optional.length, number.text, number.length);
 }
 
+static Positions after_id_word(const Name *name, Positions from, Word word)
+{
+    return after_word(name, from, word) |
+           (is_among(word, "laptop") ? after_one_of(name, from, LAPTOP_WORDS) : 0);
+}
+
 static bool spells(const Name *name, Word id, const Product *product, const char *brand_words)
 {
     if (!has_model_number(name, id, whole(product->optional)))
         return false;
     Positions at = after_optional_words(name, START, brand_words, product->optional);
+    Positions named = 0; /* those with a word of the id behind them that is more than a brand */
     while (id.length && at) {
         Word word = take_word(&id, '-');
-        Positions next = after_word(name, at, word);
-        if (is_among(word, "laptop"))
-            next |= after_one_of(name, at, LAPTOP_WORDS);
-        if (is_among(word, product->optional) ||
-            (!product->needs_brand && is_among(word, brand_words)))
-            next |= at;
-        at = after_optional_words(name, next, brand_words, product->optional);
+        bool is_brand = is_among(word, brand_words);
+        bool may_lack = is_among(word, product->optional) || (is_brand && !product->needs_brand);
+        named = after_id_word(name, is_brand ? named : at, word) | (may_lack ? named : 0);
+        at = after_id_word(name, at, word) | (may_lack ? at : 0);
+        named = after_optional_words(name, named, brand_words, product->optional);
+        at = after_optional_words(name, at, brand_words, product->optional);
     }
-    return reaches_end(name, at);
+    return reaches_end(name, at & named);
 }
 
 bool name_means(const Name *name, const Product *product, const char *brand_words)

@@ -44,6 +44,16 @@ Device product_device(size_t index)
     return device_of(product_at(index));
 }
 
+DeviceList built_in_devices(void)
+{
+    DeviceList devices = {0};
+    for (size_t i = 0; i < product_count(); i++)
+        *APPEND(&devices) = product_device(i);
+    for (size_t i = 0; architecture_at(i); i++)
+        *APPEND(&devices) = architecture_device(architecture_at(i));
+    return devices;
+}
+
 const char *product_source(size_t index)
 {
     return product_at(index)->source;
@@ -69,7 +79,14 @@ static const Product *product_named(const char *text)
 static Device device_with_features(const Architecture *architecture, const char *name)
 {
     Device device = architecture_device(architecture);
-    const char *features = strchr(name, ':');
+    char last = (char)tolower((unsigned char)name[strlen(name) - 1]);
+    if (architecture->family == FAMILY_NVIDIA && isalpha(last))
+        device.code_suffix = last;
+    const char *features = strpbrk(name, ":+");
+    /* The older spelling, gfx906+sram-ecc+xnack. */
+    if (features && *features == '+')
+        features = arena_format(&device.arena, "%s%s", strcasestr(name, "ecc") ? ":sramecc+" : "",
+                                strcasestr(name, "xnack") ? ":xnack+" : "");
     if (features) {
         char *target = arena_format(&device.arena, "%s%s", architecture->name, features);
         for (char *letter = target; *letter; letter++)

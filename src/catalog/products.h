@@ -11,3 +11,5 @@ const char *product_source(size_t index);
 /* The built-in device that a product or architecture name means. The error offers the nearest
    names. */
 bool catalog_find(const char *name, Device *device, Error *error);
+/* Every product, then every architecture. */
+DeviceList built_in_devices(void);

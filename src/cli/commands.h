@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "ui/page.h"
 
 /* From best to worst: where several apply, the largest is returned. */
 typedef enum {
@@ -11,9 +12,14 @@ typedef enum {
     STATUS_NO_DEVICE = 3,
 } Status;
 
+static inline Status refuse_with(const Error *error)
+{
+    complain("%s", error->message);
+    return STATUS_BAD_INPUT;
+}
+
 /* Each writes its answer to `out` and its complaints to stderr. */
-Status command_info(const Options *options, Writer *out);
-Status command_list(const Options *options, Writer *out);
+Status command_info(const Options *options, Writer *out); /* and --list */
 Status command_catalog(const Options *options, Writer *out);
 Status command_doctor(const Options *options, Writer *out);
 Status command_occupancy(const Options *options, Writer *out);

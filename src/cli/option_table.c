@@ -48,7 +48,11 @@ static bool set_flag(Options *options, const OptionSpec *spec, const char *value
 
 static bool set_text(Options *options, const OptionSpec *spec, const char *value, Error *error)
 {
-    *(const char **)member(options, spec) = value;
+    const char **text = member(options, spec);
+    /* A second -k must not look as if it were checked too. */
+    if (*text && spec->scope != FOR_LAUNCH)
+        return FAIL(error, "the option can be given only once");
+    *text = value;
     return *value || FAIL(error, "it is empty");
 }
 

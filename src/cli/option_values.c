@@ -22,6 +22,8 @@ static bool parse_number(Input input, const char *text, int64_t *number, Error *
         return false;
     if (*number > (is_size ? LARGEST_SIZE : LARGEST_COUNT))
         return FAIL(error, "it is too large");
+    if (input == INPUT_CU_MODE && *number > 1)
+        return FAIL(error, "it must be 0 or 1");
     bool may_be_zero = is_size || input == INPUT_BARRIERS || input == INPUT_SGPRS ||
                        input == INPUT_AGPRS || input == INPUT_CU_MODE;
     return *number || may_be_zero || FAIL(error, "it must be at least 1");
@@ -44,6 +46,8 @@ bool parse_input(Input input, const char *text, Launch *launch, Error *error)
     launch->inputs[input] = shape_volume(value);
     if (input == INPUT_BLOCK)
         launch->block = value;
+    if (input == INPUT_CLUSTER)
+        launch->cluster = value;
     return true;
 }
 
@@ -148,5 +152,6 @@ bool parse_launch_rule(const char *text, Arena *arena, LaunchRule *rule, Error *
     while (settings)
         if (!parse_setting(strsep(&settings, ","), &rule->request, error))
             return false;
-    return true;
+    return !rule->request.size.size[0] || !rule->request.grid.size[0] ||
+           FAIL(error, "give size or grid, not both");
 }

@@ -41,9 +41,25 @@ static const OptionSpec *spec_for(int code)
 
 static bool fail_unknown(const char *word, Error *error)
 {
+    /* What other tools call the same things. */
+    static const struct {
+        const char *typed, *meant;
+    } guesses[] = {
+        {"thread", "--block"},         {"block-", "--block"},
+        {"work-group", "--block"},     {"local-size", "--block"},
+        {"register", "--regs"},        {"vgpr", "--regs"},
+        {"shared", "--smem"},          {"lds", "--smem"},
+        {"gpu", "--device"},           {"arch", "--device"},
+        {"format", "--json or --csv"},
+    };
+    if (optopt == 'D' || optopt == 'I')
+        return FAIL(error, "unknown option '-%c'; give a compiler's options with --cflags", optopt);
     if (optopt)
         return FAIL(error, "unknown option '-%c'; see --help", optopt);
     Label name = label_format("%.*s", (int)strcspn(word + 2, "="), word + 2);
+    for (size_t i = 0; i < COUNT_OF(guesses); i++)
+        if (text_starts_with(name.text, guesses[i].typed))
+            return FAIL(error, "unknown option '%s'; did you mean %s?", word, guesses[i].meant);
     const char *nearest = NULL;
     int nearest_distance = 3;
     for (const OptionSpec *spec = option_table; spec->name; spec++) {
@@ -102,7 +118,7 @@ static bool check_combination(Options *options, const char *const *given, Error 
     if (command >= COMMAND_HELP)
         return true;
     if (command < COMMAND_OCCUPANCY && launch)
-        return FAIL(error, "--%s describes a launch, so it cannot go with a device report", launch);
+        return FAIL(error, "--%s is for launches, so it cannot go with a device report", launch);
     if (command < COMMAND_OCCUPANCY && options->files.count)
         return FAIL(error, "unexpected '%s'; name a device with -d", options->files.items[0]);
     if (options->all && command != COMMAND_INFO && command != COMMAND_TUI)

@@ -29,6 +29,7 @@ typedef struct {
     const char *id; /* what -d takes to mean this device again */
     const char *name, *vendor;
     const char *arch; /* sm_90, gfx942, xe-hpc */
+    char code_suffix; /* the a or f of -d sm_90a, to compile for */
     Origin origin;
     DeviceType type;
     unsigned backends;
@@ -44,7 +45,7 @@ typedef struct {
     int64_t smem_per_sm, smem_per_block, smem_per_block_optin, smem_reserved;
     int64_t memory_bytes;
 
-    /* The rest comes only from a driver. device/properties.c explains each. */
+    /* The rest comes only from a driver. device/property_table.c explains each. */
     int64_t index;
     const char *cuda_id, *opencl_id, *uuid, *pci_address;
     const char *driver_version, *cuda_version, *opencl_version, *opencl_platform;

@@ -155,7 +155,7 @@ static void describe_local_memory(const Function *function, Kernel *kernel)
     /* Recursion leaves the stack without a size, and only linking adds the callees' frames. */
     uint64_t stack = larger(function->stack_size, function->frame_size);
     uint64_t fixed = function->local ? function->local->size : 0;
-    bool is_final = !(kernel->unlinked && function->calls_others);
+    bool is_final = !kernel->calls_unlinked;
     if (is_final && fixed <= INT32_MAX && stack + fixed <= INT32_MAX)
         kernel->local_bytes = (int32_t)(stack + fixed);
 
@@ -184,11 +184,16 @@ static bool describe_kernel(const Cubin *cubin, size_t index, Kernel *kernel)
     kernel->regs = (int32_t)regs;
     kernel->barriers = (int32_t)barriers;
     kernel->unlinked = cubin->elf.header.e_type != ET_EXEC; /* built with -rdc or -ewp */
+    kernel->calls_unlinked = kernel->unlinked && function->calls_others;
     if (shape_volume(function->max_threads))
         kernel->launch_bound = smaller(shape_volume(function->max_threads), INT32_MAX);
     for (int i = 0; i < 3 && shape_volume(function->required_threads); i++)
         kernel->required_block[i] = (int32_t)function->required_threads.size[i];
-    kernel->cluster = smaller(shape_volume(function->cluster), INT32_MAX);
+    bool is_cluster =
+        shape_volume(function->cluster) && shape_volume(function->cluster) <= INT32_MAX;
+    for (int i = 0; i < 3 && is_cluster; i++)
+        kernel->cluster[i] = (int32_t)function->cluster.size[i];
+    kernel->cluster_bound = smaller(function->cluster_bound, INT32_MAX);
     describe_local_memory(function, kernel);
     return describe_shared_memory(cubin, function, kernel);
 }

@@ -13,6 +13,7 @@ enum {
     REGCOUNT = 0x2F,
     CUDA_API_VERSION = 0x37,
     CTA_PER_CLUSTER = 0x3D,
+    MAX_CLUSTER_RANK = 0x3F,
     NUM_BARRIERS = 0x4C,
     ANNOTATIONS = 0x55,
 };
@@ -89,6 +90,9 @@ bool read_function_attributes(Bytes list, Function *function)
             break;
         case CTA_PER_CLUSTER:
             function->cluster = shape_of(attribute);
+            break;
+        case MAX_CLUSTER_RANK:
+            function->cluster_bound = word(attribute, 0);
             break;
         case CUDA_API_VERSION:
             function->cuda_version = word(attribute, 0);

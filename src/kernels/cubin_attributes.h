@@ -6,7 +6,7 @@
 /* What a cubin says of one function. Whatever it leaves out is zero. */
 typedef struct {
     const ElfSection *code, *shared, *local;
-    uint32_t regs, barriers;
+    uint32_t regs, barriers, cluster_bound;
     uint32_t frame_size, stack_size; /* its own; with its callees */
     uint32_t cuda_version;           /* 128 for 12.8 */
     Shape max_threads, required_threads, cluster;

@@ -14,8 +14,7 @@ enum { OPTIONS = DMGL_PARAMS | DMGL_NO_RECURSE_LIMIT, MOST_TEMPLATE_COPIES = 500
 typedef enum { PRINTED, MALFORMED, TOO_LONG } Outcome;
 
 typedef struct {
-    char *text;
-    size_t length, capacity;
+    Writer text;
     jmp_buf too_long;
 } Demangling;
 
@@ -34,21 +33,15 @@ static bool fits_stack(const char *symbol)
 static void append_piece(const char *piece, size_t length, void *context)
 {
     Demangling *name = context;
-    if (name->length + length > LONGEST_NAME)
+    if (name->text.length + length > LONGEST_NAME)
         longjmp(name->too_long, 1);
-    if (name->length + length >= name->capacity) {
-        name->capacity = 2 * (name->length + length) + KIB;
-        name->text = reallocate(name->text, name->capacity, 1);
-    }
-    memcpy(name->text + name->length, piece, length);
-    name->length += length;
-    name->text[name->length] = '\0';
+    write_bytes(&name->text, piece, length);
 }
 
 /* The callback form allocates nothing, so leaving it by longjmp loses nothing. */
 static Outcome print_name(Demangling *name, const char *symbol)
 {
-    name->length = 0;
+    name->text.length = 0;
     if (setjmp(name->too_long))
         return TOO_LONG;
     return cplus_demangle_v3_callback(symbol, OPTIONS, append_piece, name) ? PRINTED : MALFORMED;
@@ -74,9 +67,9 @@ char *demangle(const char *symbol)
 {
     if (!text_starts_with(symbol, "_Z") || !fits_stack(symbol))
         return NULL;
-    Demangling name = {0};
+    Demangling name = {.text = writer_to_memory()};
     if (!has_endless_pack(&name, symbol) && print_name(&name, symbol) == PRINTED)
-        return name.text;
-    free(name.text);
+        return (char *)writer_text(&name.text);
+    writer_free(&name.text);
     return NULL;
 }

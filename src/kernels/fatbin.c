@@ -25,6 +25,7 @@ enum { FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000, FLAG_SPECIFIC = 0x100000, FLAG_FAM
 
 /* Looking at one header maps the pages around it too, so a walk lets go of them as it goes. */
 enum { RELEASE_STEP = 4 * MIB };
+enum { LARGEST_EMPTY_IMAGE = 16 * KIB };
 
 typedef struct {
     Label name;
@@ -79,11 +80,9 @@ static void list_entries(Reading *reading, Bytes body, Module *module)
                         (int)unknown_kind);
 }
 
-static void read_entry(Reading *reading, size_t index, const void *context)
+static void read_image(Reading *reading, const Entry *entry, uint32_t targets)
 {
-    const Module *module = context;
-    const Entry *entry = &module->entries.items[index];
-    reading->targets = module->images[index].targets;
+    reading->targets = targets;
     reading->image = entry->name.text;
     uint64_t flags = bytes_number(entry->header, FLAGS_AT, 8);
     if (flags & (FLAG_LZ4 | FLAG_ZSTD))
@@ -97,6 +96,38 @@ static void read_entry(Reading *reading, size_t index, const void *context)
         reading_release(reading, entry->payload);
 }
 
+static void read_entry(Reading *reading, size_t index, const void *context)
+{
+    const Module *module = context;
+    read_image(reading, &module->entries.items[index], module->images[index].targets);
+}
+
+/* nvcc makes a module for its own link step and for a file of host code, by default for an old
+   architecture. No device misses those. */
+static bool is_empty_module(Reading *reading, const Module *module)
+{
+    KernelSet found = {0};
+    bool empty = false;
+    for (size_t i = 0; i < module->entries.count; i++) {
+        const Entry *entry = &module->entries.items[i];
+        if (bytes_number(entry->header, KIND_AT, 2) != KIND_CUBIN)
+            continue;
+        empty = larger(entry->payload.size, bytes_number(entry->header, UNPACKED_SIZE_AT, 8)) <=
+                LARGEST_EMPTY_IMAGE;
+        Reading trial = *reading;
+        trial.set = &found;
+        if (empty)
+            read_image(&trial, entry, UINT32_MAX);
+        empty &= !found.kernels.count && !found.problems.count;
+        if (!empty)
+            break;
+    }
+    /* Other threads may share the names in it. */
+    arena_adopt(&reading->set->arena, &found.arena);
+    kernel_set_free(&found);
+    return empty;
+}
+
 static void keep_chosen_entries(Reading *reading, Module *module)
 {
     size_t count = module->entries.count, kept = 0;
@@ -104,6 +135,8 @@ static void keep_chosen_entries(Reading *reading, Module *module)
     for (size_t i = 0; i < count; i++)
         module->images[i].name = module->entries.items[i].name.text;
     reading->image = NULL;
+    if (reading_would_miss(reading, module->images, count) && is_empty_module(reading, module))
+        count = 0;
     reading_choose_images(reading, module->images, count);
     /* Of two images for one architecture, the driver loads only the first. */
     uint32_t served = 0;
@@ -131,14 +164,6 @@ static void read_module(Reading *reading, size_t index, const void *context)
     free(module.entries.items);
 }
 
-static Bytes after_padding(Bytes bytes)
-{
-    size_t zeros = 0;
-    while (zeros < bytes.size && !bytes.data[zeros])
-        zeros++;
-    return bytes_from(bytes, zeros);
-}
-
 static Bytes from_next_fatbin(Bytes bytes)
 {
     const unsigned char *next =
@@ -151,7 +176,7 @@ void read_fatbins(Reading *reading, Bytes bytes)
     LIST_OF(Bytes) bodies = {0};
     Bytes rest = bytes, held = bytes;
     bool damaged = false;
-    while ((rest = after_padding(rest)).size) {
+    while ((rest = bytes_after_zeros(rest)).size) {
         uint64_t header_size = bytes_number(rest, HEADER_SIZE_AT, 2);
         uint64_t body_size = bytes_number(rest, BODY_SIZE_AT, 8);
         bool has_header = is_fatbin(rest) && header_size >= SMALLEST_HEADER;

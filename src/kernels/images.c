@@ -115,6 +115,19 @@ static size_t judged_targets(const Reading *reading)
     return larger(reading->request->target_count, 1);
 }
 
+bool reading_would_miss(const Reading *reading, const Image *images, size_t count)
+{
+    for (size_t target = 0; target < reading->request->target_count; target++) {
+        bool served = false;
+        for (size_t i = 0; i < count && !served; i++)
+            served = kind_of(images[i].name) == MACHINE_CODE &&
+                     image_rank(images[i].name, reading->request->targets[target]);
+        if (!served)
+            return true;
+    }
+    return false;
+}
+
 void reading_choose_images(Reading *reading, Image *images, size_t count)
 {
     for (size_t i = 0; i < count; i++)

@@ -9,11 +9,9 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "kernels/demangle.h"
+#include "model/kernel.h"
 
 #define HEX_DIGITS "0123456789abcdef"
-#define STATIC_PREFIX "__nv_static_"
-#define ANONYMOUS_MARK "_GLOBAL__N_"
-#define INTERNAL_MARK "_INTERNAL"
 
 /* Skips `LENGTH_text`, and gives the text. */
 static Bytes take_counted(const char **cursor)

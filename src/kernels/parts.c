@@ -1,9 +1,9 @@
 /* A parallel loop that nests: any loop with parts to spare takes on the cores that are idle. */
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 
+#include "base/child.h"
 #include "kernels/parts.h"
 
 enum { MAX_THREADS = 32 };
@@ -22,9 +22,7 @@ static int helper_limit;
 
 static void count_cores(void)
 {
-    cpu_set_t cores;
-    if (sched_getaffinity(0, sizeof cores, &cores) == 0)
-        helper_limit = smaller(CPU_COUNT(&cores), MAX_THREADS) - 1;
+    helper_limit = smaller(usable_cores(), MAX_THREADS) - 1;
 }
 
 static bool claim_core(void)

@@ -51,6 +51,8 @@ typedef struct {
    A device that is left with none gets a note when the whole input has been read. Call it for a
    lone image too: if reading->image is set, the answer is reading->targets. */
 void reading_choose_images(Reading *reading, Image *images, size_t count);
+/* Whether that would leave a device with none. */
+bool reading_would_miss(const Reading *reading, const Image *images, size_t count);
 
 /* Reads bytes found within others, if they are of a binary format; else it is false. */
 bool reading_nested(Reading *reading, Bytes bytes);

@@ -59,23 +59,16 @@ static void end_input(Reading *reading)
         reading_problem(reading, reading->input->modules
                                      ? "its GPU code holds no kernels; any that it keeps as plain "
                                        "data and loads at run time are not read"
-                                     : "no GPU kernels found; give a CUDA or HIP binary, or a "
-                                       "build log made with -Xptxas -v");
+                                     : "no GPU kernels found; give a CUDA or HIP binary, a build "
+                                       "log made with -Xptxas -v, or each .cu or .cl file by name");
     pthread_mutex_destroy(&reading->input->lock);
     free(reading->input->namings);
-}
-
-static void count_file(const Reading *reading)
-{
-    if (reading->request->progress)
-        reading->request->progress->files_done++;
 }
 
 static void read_named_file(Reading *reading)
 {
     read_file(reading, reading->file, read_by_content);
     add_triton_launch(reading);
-    count_file(reading);
 }
 
 static void read_standard_input(Reading *reading, const char *const *paths, size_t index)
@@ -86,7 +79,6 @@ static void read_standard_input(Reading *reading, const char *const *paths, size
             return;
         }
     read_descriptor(reading, STDIN_FILENO, read_by_content);
-    count_file(reading);
 }
 
 static void read_path(Reading *reading, size_t index, const void *context)
@@ -112,26 +104,43 @@ static void *read_paths(void *argument)
     return NULL;
 }
 
+static void run_on_reader_stack(void *(*run)(void *), void *argument)
+{
+    pthread_t thread;
+    if (start_reader_thread(&thread, run, argument))
+        pthread_join(thread, NULL);
+    else
+        run(argument);
+    unpack_free_buffers();
+}
+
 void scan_files(const ScanRequest *request, KernelSet *set)
 {
     Reading reading = reading_new(request, set);
-    pthread_t thread;
-    if (start_reader_thread(&thread, read_paths, &reading))
-        pthread_join(thread, NULL);
-    else
-        read_paths(&reading);
-    unpack_free_buffers();
+    run_on_reader_stack(read_paths, &reading);
+}
+
+typedef struct {
+    Reading reading;
+    Bytes bytes;
+    Reader *reader;
+} InMemory;
+
+static void *read_in_memory(void *argument)
+{
+    InMemory *job = argument;
+    job->reader(&job->reading, job->bytes);
+    return NULL;
 }
 
 void scan_bytes(const ScanRequest *request, const char *name, Bytes bytes, Reader *reader,
                 KernelSet *set)
 {
     KernelSet found = {0};
-    Reading reading = reading_new(request, &found);
+    InMemory job = {reading_new(request, &found), bytes, reader ? reader : read_by_content};
     ScanInput input;
-    begin_input(&reading, &input, name);
-    (reader ? reader : read_by_content)(&reading, bytes);
-    end_input(&reading);
+    begin_input(&job.reading, &input, name);
+    run_on_reader_stack(read_in_memory, &job);
+    end_input(&job.reading);
     kernel_set_adopt(set, &found);
-    unpack_free_buffers();
 }

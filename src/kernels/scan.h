@@ -5,9 +5,9 @@
 
 #include "model/kernel.h"
 
-/* Shared with another thread, which may watch the counts and set `cancel`. */
+/* Shared with another thread, which may watch the count and set `cancel`. */
 typedef struct {
-    atomic_size_t files_done, kernels_found;
+    atomic_size_t kernels_found;
     atomic_bool cancel;
 } ScanProgress;
 

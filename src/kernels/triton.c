@@ -8,8 +8,6 @@
 #include "base/units.h"
 #include "kernels/files.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 enum { LARGEST_METADATA = MIB, NVIDIA_WARP_SIZE = 32, MOST_WARPS = 1024 };
 
 static int32_t count_in(const json_t *metadata, const char *key)
@@ -48,8 +46,10 @@ static void apply_metadata(Reading *reading, const json_t *metadata, Kernel *ker
             (int32_t)smaller(warps * known_or(kernel->warp_size, NVIDIA_WARP_SIZE), INT32_MAX);
         kernel->required_block[1] = kernel->required_block[2] = 1;
     }
-    if (!kernel->cluster && count_in(metadata, "num_ctas") > 1)
-        kernel->cluster = count_in(metadata, "num_ctas");
+    if (!kernel->cluster[0] && count_in(metadata, "num_ctas") > 1) {
+        kernel->cluster[0] = count_in(metadata, "num_ctas");
+        kernel->cluster[1] = kernel->cluster[2] = 1;
+    }
     kernel->dynamic_smem = shared;
     kernel->stages = count_in(metadata, "num_stages");
     kernel->cache_key = cache_key(reading);

@@ -18,6 +18,8 @@ static int64_t loosest(const Device *device, const Launch *launch, Input input)
     Range range = input_range(device, launch, input);
     if (input == INPUT_CARVEOUT)
         return range.last;
+    if (input == INPUT_CLUSTER && launch->required_cluster.size[0])
+        return launch->inputs[input];
     return smaller(launch->inputs[input], input == INPUT_BARRIERS ? 1 : range.first);
 }
 
@@ -52,8 +54,10 @@ static void offer(Advice *advice, const Result *result, const Launch *launch)
     for (Input input = 0; input < INPUT_COUNT; input++)
         change.changed |= (unsigned)(launch->inputs[input] != result->launch.inputs[input])
                           << input;
-    if (memcmp(&launch->block, &result->launch.block, sizeof(Shape)) != 0)
+    if (!shape_equal(launch->block, result->launch.block))
         change.changed |= 1U << INPUT_BLOCK;
+    if (!shape_equal(launch_cluster(launch), launch_cluster(&result->launch)))
+        change.changed |= 1U << INPUT_CLUSTER;
     for (int i = 0; i < advice->change_count; i++)
         if (memcmp(&advice->changes[i].launch, launch, sizeof *launch) == 0)
             return;
@@ -102,6 +106,10 @@ static Launch with_allowed_block(const Result *result)
     Launch launch = result->launch;
     int64_t threads =
         smaller(launch.inputs[INPUT_BLOCK], block_range(result->device, &launch).last);
+    if (launch.required_cluster.size[0] && launch.inputs[INPUT_CLUSTER] != UNKNOWN) {
+        launch.cluster = launch.required_cluster;
+        launch.inputs[INPUT_CLUSTER] = shape_volume(launch.cluster);
+    }
     if (shape_volume(launch.required_block))
         launch_set_block(&launch, launch.required_block);
     else if (result->occupancy.refusal.kind == REFUSAL_BLOCK_DIMENSION)

@@ -138,17 +138,65 @@ static void check_pair(const Difference *pair, Findings *findings)
 }
 
 /* Copies of one kernel that found no equal: the largest of each side meet, as they matter most. */
-static bool pair_off(Unpaired *before, Unpaired *after, Comparison *comparison, Findings *findings)
+static void pair_off(Unpaired *before, Unpaired *after, Comparison *comparison)
 {
-    bool paired = before->count && after->count;
     while (before->count || after->count) {
-        Difference pair = {before->count ? before->items[--before->count] : NULL,
-                           after->count ? after->items[--after->count] : NULL};
-        *APPEND(&comparison->differences) = pair;
+        const Sample *old = before->count ? before->items[--before->count] : NULL;
+        const Sample *new = after->count ? after->items[--after->count] : NULL;
+        *APPEND(&comparison->differences) = (Difference){old, new, new ? new : old};
+    }
+}
+
+static int compare_bare_names(const void *a, const void *b)
+{
+    const Sample *left = (*(Difference *const *)a)->newest,
+                 *right = (*(Difference *const *)b)->newest;
+    size_t left_length = parameters_start(left->kernel->name);
+    size_t right_length = parameters_start(right->kernel->name);
+    if (left_length != right_length)
+        return left_length < right_length ? -1 : 1;
+    int order = memcmp(left->kernel->name, right->kernel->name, left_length);
+    return order ? order : strcmp(left->arch, right->arch);
+}
+
+/* A kernel whose parameters changed has a new symbol. It is the same kernel if just one of its
+   name went and one came. The difference that it replaces is left empty. */
+static void pair_by_name(Comparison *comparison)
+{
+    Difference **lone = allocate(comparison->differences.count, sizeof *lone);
+    size_t count = 0;
+    for (size_t i = 0; i < comparison->differences.count; i++)
+        if (!comparison->differences.items[i].before || !comparison->differences.items[i].after)
+            lone[count++] = &comparison->differences.items[i];
+    qsort((void *)lone, count, sizeof *lone, compare_bare_names);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && compare_bare_names(&lone[first], &lone[end]) == 0)
+            end++;
+        if (end - first != 2 || !lone[first]->after == !lone[first + 1]->after)
+            continue;
+        Difference *added = lone[first + !lone[first]->after],
+                   *removed = lone[first + !!lone[first]->after];
+        added->before = removed->before;
+        removed->before = NULL;
+    }
+    free((void *)lone);
+}
+
+static void check_differences(Comparison *comparison, Findings *findings)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < comparison->differences.count; i++) {
+        Difference pair = comparison->differences.items[i];
+        if (!pair.before && !pair.after)
+            continue;
+        comparison->differences.items[kept++] = pair;
+        ++*(!pair.before  ? &comparison->added
+            : !pair.after ? &comparison->removed
+                          : &comparison->changed);
         if (pair.before && pair.after)
             check_pair(&pair, findings);
     }
-    return paired;
+    comparison->differences.count = kept;
 }
 
 static void sort_samples(Samples *samples)
@@ -164,14 +212,14 @@ Comparison compare_samples(Samples *before, Samples *after, Findings *findings)
     Comparison comparison = {.unchanged = 0};
     Unpaired old_rest = {0}, new_rest = {0};
     const Sample *group = NULL;
-    bool any_paired = false;
-    for (size_t old = 0, new = 0; old < before->count || new < after->count;) {
-        int order = old == before->count  ? 1
-                    : new == after->count ? -1
-                                          : compare_whole(&before->items[old], &after->items[new]);
-        const Sample *next = order <= 0 ? &before->items[old++] : &after->items[new ++];
+    for (size_t at_old = 0, at_new = 0; at_old < before->count || at_new < after->count;) {
+        int order = at_old == before->count ? 1
+                    : at_new == after->count
+                        ? -1
+                        : compare_whole(&before->items[at_old], &after->items[at_new]);
+        const Sample *next = order <= 0 ? &before->items[at_old++] : &after->items[at_new++];
         if (group && compare_identity(group, next) != 0)
-            any_paired |= pair_off(&old_rest, &new_rest, &comparison, findings);
+            pair_off(&old_rest, &new_rest, &comparison);
         group = next;
         if (order < 0) {
             *APPEND(&old_rest) = next;
@@ -179,13 +227,15 @@ Comparison compare_samples(Samples *before, Samples *after, Findings *findings)
             *APPEND(&new_rest) = next;
         } else {
             comparison.unchanged++;
-            if (after->items[new].percent == UNKNOWN)
-                add_finding(findings, FAULT_INCOMPARABLE, after->items[new].row);
-            new ++;
+            if (after->items[at_new].percent == UNKNOWN)
+                add_finding(findings, FAULT_INCOMPARABLE, after->items[at_new].row);
+            at_new++;
         }
     }
-    any_paired |= pair_off(&old_rest, &new_rest, &comparison, findings);
-    if (!any_paired && !comparison.unchanged && after->count)
+    pair_off(&old_rest, &new_rest, &comparison);
+    pair_by_name(&comparison);
+    check_differences(&comparison, findings);
+    if (!comparison.changed && !comparison.unchanged && after->count)
         add_finding(findings, FAULT_NOTHING_IN_COMMON, UNKNOWN);
     free(old_rest.items);
     free(new_rest.items);

@@ -24,11 +24,12 @@ Sample sample_of(const Result *result, const char *key, int64_t row);
 /* One side is NULL for a kernel that was added or removed. */
 typedef struct {
     const Sample *before, *after;
+    const Sample *newest; /* one of the two, never NULL */
 } Difference;
 
 typedef struct {
     LIST_OF(Difference) differences;
-    int64_t unchanged;
+    int64_t changed, added, removed, unchanged;
 } Comparison;
 
 /* Sorts both lists, and points into them. */

@@ -1,4 +1,4 @@
-/* Checks for a user's CI. None passes on a figure that is unknown. */
+/* Checks for a user's CI. None passes on a figure that its FILE should give and does not. */
 #pragma once
 
 #include "model/plan.h"
@@ -22,15 +22,19 @@ typedef enum {
     FAULT_NO_KERNELS_FOR_DEVICE,
     FAULT_MISSED_CODE,
     FAULT_UNREADABLE,
+    FAULT_UNMATCHED_RULE,
     FAULT_BELOW_MINIMUM,
     FAULT_UNKNOWN_OCCUPANCY,
     FAULT_CHOSEN_BLOCK,
+    FAULT_UNKNOWN_RESOURCES,
+    FAULT_UNLINKED,
     FAULT_SPILLS,
     FAULT_UNKNOWN_SPILLS,
     FAULT_OCCUPANCY_FELL,
     FAULT_SPILLS_GREW,
     FAULT_STACK_GREW,
     FAULT_INCOMPARABLE,
+    FAULT_UNLINKED_CHANGE,
     FAULT_LAUNCH_MISSING,
     FAULT_NOTHING_IN_COMMON,
 } Fault;
@@ -48,6 +52,6 @@ void add_finding(Findings *findings, Fault fault, int64_t row);
 
 /* All checks but the baseline, on each row. */
 void check_rows(const Checks *checks, const Plan *plan, Findings *findings);
-/* Whether the rows cover what was asked about. `narrowed`: the user picked kernels by name. */
-void check_coverage(const Checks *checks, const Plan *plan, const KernelSet *kernels,
-                    const DeviceList *devices, bool narrowed, Findings *findings);
+/* Whether the rows cover what was asked about. */
+void check_coverage(const Plan *plan, const KernelSet *kernels, const DeviceList *devices,
+                    bool needs_all_code, Findings *findings);

@@ -2,14 +2,15 @@
 
 static Shape grid_covering(Shape size, const Launch *launch)
 {
-    Shape grid = shape_linear(divide_up(size.size[0], launch->inputs[INPUT_BLOCK]));
-    /* A flat problem uses every thread of a block, whatever the block's shape. */
-    if (shape_rank(size) > 1)
+    Shape grid = launch_cluster(launch), cluster = grid;
+    /* A flat problem uses every thread, whatever the shape of a block or a cluster. */
+    if (shape_rank(size) == 1)
+        grid.size[0] *=
+            divide_up(size.size[0], launch->inputs[INPUT_BLOCK] * shape_volume(cluster));
+    else
         for (int axis = 0; axis < 3; axis++)
-            grid.size[axis] = divide_up(size.size[axis], launch->block.size[axis]);
-    int64_t cluster = known_or(launch->inputs[INPUT_CLUSTER], 1);
-    if (shape_volume(grid) % cluster)
-        grid.size[0] = round_up(grid.size[0], cluster);
+            grid.size[axis] *=
+                divide_up(size.size[axis], launch->block.size[axis] * cluster.size[axis]);
     return grid;
 }
 
@@ -20,16 +21,17 @@ static Refusal check_grid(const Device *device, const Launch *launch, Shape grid
         if (allowed > 0 && grid.size[axis] > allowed)
             return (Refusal){REFUSAL_GRID_DIMENSION, grid.size[axis], allowed, axis};
     }
-    int64_t cluster = known_or(launch->inputs[INPUT_CLUSTER], 1);
-    if (shape_volume(grid) % cluster)
-        return (Refusal){REFUSAL_GRID_CLUSTERS, shape_volume(grid), cluster};
+    Shape cluster = launch_cluster(launch);
+    for (int axis = 0; axis < 3; axis++)
+        if (grid.size[axis] % cluster.size[axis])
+            return (Refusal){REFUSAL_GRID_CLUSTERS, grid.size[axis], cluster.size[axis], axis};
     return (Refusal){REFUSAL_NONE};
 }
 
 static int64_t product_or_unknown(int64_t a, int64_t b)
 {
     int64_t product;
-    return __builtin_mul_overflow(a, b, &product) ? UNKNOWN : product;
+    return a == UNKNOWN || __builtin_mul_overflow(a, b, &product) ? UNKNOWN : product;
 }
 
 Grid grid_plan(const Device *device, const Launch *launch, const Request *request)
@@ -42,7 +44,8 @@ Grid grid_plan(const Device *device, const Launch *launch, const Request *reques
     if (!grid.shape.size[0])
         return grid;
 
-    grid.blocks = shape_volume(grid.shape);
+    const int64_t *sides = grid.shape.size;
+    grid.blocks = product_or_unknown(product_or_unknown(sides[0], sides[1]), sides[2]);
     grid.refusal = check_grid(device, launch, grid.shape);
     int64_t threads = product_or_unknown(grid.blocks, launch->inputs[INPUT_BLOCK]);
     if (threads == UNKNOWN)

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/text.h"
+
 Kernel kernel_new(void)
 {
     return (Kernel){
@@ -19,6 +21,40 @@ Kernel kernel_new(void)
         .preferred_multiple = UNKNOWN,
         .reg_cap = UNKNOWN,
     };
+}
+
+static bool has_tag(const char *symbol)
+{
+    return text_starts_with(symbol, STATIC_PREFIX) || strstr(symbol, ANONYMOUS_MARK) ||
+           strstr(symbol, INTERNAL_MARK "_");
+}
+
+bool kernel_matches(const Kernel *kernel, const char *text)
+{
+    if (strstr(kernel->name, text))
+        return true;
+    const char *found = strstr(kernel->symbol, text);
+    return found && (found == kernel->symbol || !has_tag(kernel->symbol));
+}
+
+size_t parameters_start(const char *name)
+{
+    size_t length = strlen(name);
+    int depth = 0;
+    for (size_t at = length; length && name[length - 1] == ')' && at-- > 1;) {
+        depth += (name[at] == ')') - (name[at] == '(');
+        if (depth == 0)
+            return at;
+    }
+    return length;
+}
+
+bool kernel_set_has_match(const KernelSet *set, const char *text)
+{
+    for (size_t i = 0; i < set->kernels.count; i++)
+        if (kernel_matches(&set->kernels.items[i], text))
+            return true;
+    return false;
 }
 
 void kernel_set_adopt(KernelSet *set, KernelSet *from)

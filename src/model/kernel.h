@@ -23,9 +23,12 @@ typedef struct {
 
     int32_t launch_bound;      /* the most threads that it was compiled for */
     int32_t required_block[3]; /* zero unless it runs at one size only */
-    int32_t cluster;           /* blocks in a cluster; 0 for none */
+    int32_t cluster[3];        /* zero unless it runs in clusters of one shape only */
+    int32_t cluster_bound;     /* the most blocks in a cluster that it was compiled for, or 0 */
     bool cu_mode;
     bool unlinked; /* the device linker may yet raise its registers, barriers and shared memory */
+    bool calls_unlinked; /* and it may call functions, whose needs only the linker adds */
+    bool from_log;       /* which has neither launch bounds nor clusters */
 
     const char *cache_key; /* Triton */
     int32_t stages;
@@ -47,6 +50,17 @@ enum { MAX_TARGETS = 32 };
 
 /* A kernel of which nothing is known yet. */
 Kernel kernel_new(void);
+/* nvcc's tags on what is private to a source file. They hold the names of other things. */
+#define STATIC_PREFIX "__nv_static_"
+#define ANONYMOUS_MARK "_GLOBAL__N_"
+#define INTERNAL_MARK "_INTERNAL"
+
+/* Whether a kernel's readable name or its symbol holds `text`. */
+bool kernel_matches(const Kernel *kernel, const char *text);
+/* Where a readable name's parameter list starts, or the end of a name that has none. */
+size_t parameters_start(const char *name);
+
+bool kernel_set_has_match(const KernelSet *set, const char *text);
 /* Appends all of `from`, which is left empty. */
 void kernel_set_adopt(KernelSet *set, KernelSet *from);
 void kernel_set_free(KernelSet *set);

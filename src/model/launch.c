@@ -18,6 +18,12 @@ void launch_set_block(Launch *launch, Shape block)
     launch->inputs[INPUT_BLOCK] = shape_volume(block);
 }
 
+Shape launch_cluster(const Launch *launch)
+{
+    int64_t blocks = known_or(launch->inputs[INPUT_CLUSTER], 1);
+    return shape_volume(launch->cluster) == blocks ? launch->cluster : shape_linear(blocks);
+}
+
 /* Keeps the block's width, which decides how its warps lie in memory, and changes its height. */
 static Shape resized(Shape block, int64_t threads)
 {
@@ -45,6 +51,8 @@ void launch_override(Launch *launch, const Launch *from)
         launch->inputs[input] = known_or(from->inputs[input], launch->inputs[input]);
     if (from->inputs[INPUT_BLOCK] != UNKNOWN)
         launch->block = from->block;
+    if (from->inputs[INPUT_CLUSTER] != UNKNOWN)
+        launch->cluster = from->cluster;
     if (from->inputs[INPUT_REGS] != UNKNOWN)
         launch->reserved_regs = 0;
 }
@@ -66,8 +74,9 @@ Label input_argument(const Launch *launch, Input input)
     int64_t value = input_option_value(launch, input);
     if (input == INPUT_CU_MODE)
         return label_format("--%s", input_option(input));
-    Label text = input == INPUT_BLOCK  ? shape_text(launch->block)
-                 : input == INPUT_SMEM ? size_argument(value)
-                                       : label_format("%" PRId64, value);
+    Label text = input == INPUT_BLOCK     ? shape_text(launch->block)
+                 : input == INPUT_CLUSTER ? shape_text(launch_cluster(launch))
+                 : input == INPUT_SMEM    ? size_argument(value)
+                                          : label_format("%" PRId64, value);
     return label_format("--%s %s", input_option(input), text.text);
 }

@@ -24,18 +24,22 @@ typedef struct {
     /* The slot of INPUT_BLOCK is the volume of `block`; set both through launch_set_block.
        INPUT_SMEM is the block's total in bytes, and INPUT_CU_MODE is 1 when on. */
     int64_t inputs[INPUT_COUNT];
+    Shape cluster; /* read it through launch_cluster */
 
     /* What a compiled kernel insists on. */
     int64_t own_smem;      /* the part of the total that it declares; --smem is the rest */
     int64_t launch_bound;  /* or UNKNOWN */
     int64_t reserved_regs; /* 0 unless it is given more than it uses; a new count drops it */
-    Shape required_block;
+    Shape required_block, required_cluster;
+    int64_t cluster_bound; /* or 0 */
 } Launch;
 
 /* No input given. */
 extern const Launch empty_launch;
 
 void launch_set_block(Launch *launch, Shape block);
+/* A cluster is a row of blocks unless a shape of its size was given. Without one it is 1x1x1. */
+Shape launch_cluster(const Launch *launch);
 /* A copy with one input changed. A new block size keeps the block's rows where it can. */
 Launch launch_with(const Launch *launch, Input input, int64_t value);
 

@@ -1,7 +1,5 @@
 #include "model/occupancy.h"
 
-#include <string.h>
-
 #include "model/family.h"
 
 const char *const resource_names[RESOURCE_COUNT] = {
@@ -73,6 +71,23 @@ void refuse(Occupancy *occupancy, Resource resource, Refusal refusal)
         occupancy->refusal = refusal;
 }
 
+Refusal kernel_refusal(const Launch *launch)
+{
+    int64_t threads = launch->inputs[INPUT_BLOCK], cluster = launch->inputs[INPUT_CLUSTER];
+    if (launch->required_block.size[0] && !shape_equal(launch->block, launch->required_block))
+        return (Refusal){REFUSAL_REQUIRED_BLOCK, threads, shape_volume(launch->required_block)};
+    if (launch->launch_bound != UNKNOWN && threads > launch->launch_bound)
+        return (Refusal){REFUSAL_LAUNCH_BOUND, threads, launch->launch_bound};
+    if (cluster == UNKNOWN)
+        return (Refusal){REFUSAL_NONE};
+    if (launch->required_cluster.size[0] &&
+        !shape_equal(launch_cluster(launch), launch->required_cluster))
+        return (Refusal){REFUSAL_KERNEL_CLUSTER, cluster, shape_volume(launch->required_cluster)};
+    if (launch->cluster_bound && cluster > launch->cluster_bound)
+        return (Refusal){REFUSAL_KERNEL_CLUSTER, cluster, launch->cluster_bound};
+    return (Refusal){REFUSAL_NONE};
+}
+
 static Refusal check_block(const Device *device, const Launch *launch)
 {
     int64_t threads = launch->inputs[INPUT_BLOCK];
@@ -83,12 +98,7 @@ static Refusal check_block(const Device *device, const Launch *launch)
         if (allowed > 0 && launch->block.size[axis] > allowed)
             return (Refusal){REFUSAL_BLOCK_DIMENSION, launch->block.size[axis], allowed, axis};
     }
-    int64_t required = shape_volume(launch->required_block);
-    if (required && memcmp(&launch->block, &launch->required_block, sizeof(Shape)) != 0)
-        return (Refusal){REFUSAL_REQUIRED_BLOCK, threads, required};
-    if (launch->launch_bound != UNKNOWN && threads > launch->launch_bound)
-        return (Refusal){REFUSAL_LAUNCH_BOUND, threads, launch->launch_bound};
-    return (Refusal){REFUSAL_NONE};
+    return kernel_refusal(launch);
 }
 
 /* Refusals that do not depend on how a family allocates, plainest first. */
@@ -105,7 +115,9 @@ static void check_limits(const Device *device, const Launch *launch, Occupancy *
     };
     Refusal refusal = check_block(device, launch);
     if (refusal.kind != REFUSAL_NONE)
-        refuse(occupancy, RESOURCE_BLOCK_SIZE, refusal);
+        refuse(occupancy,
+               refusal.kind == REFUSAL_KERNEL_CLUSTER ? RESOURCE_BLOCKS : RESOURCE_BLOCK_SIZE,
+               refusal);
     for (size_t i = 0; i < COUNT_OF(bounded); i++) {
         Input input = bounded[i].input;
         int64_t asked = launch->inputs[input];

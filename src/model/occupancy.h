@@ -29,7 +29,8 @@ typedef enum {
     REFUSAL_BLOCK_DIMENSION,
     REFUSAL_LAUNCH_BOUND,
     REFUSAL_REQUIRED_BLOCK,
-    REFUSAL_INPUT, /* one input is more than the device takes */
+    REFUSAL_KERNEL_CLUSTER, /* not the kernel's own, or above its bound */
+    REFUSAL_INPUT,          /* one input is more than the device takes */
     REFUSAL_REGISTERS_PER_BLOCK,
     REFUSAL_SHARED_MEMORY,
     REFUSAL_NO_ROOM, /* an SM has less of some resource than one block takes */
@@ -64,6 +65,9 @@ typedef struct {
 
 /* The launch must have a block. Inputs that do not apply to the device are ignored. */
 Occupancy occupancy_compute(const Device *device, const Launch *launch);
+
+/* What a compiled kernel refuses on any device. */
+Refusal kernel_refusal(const Launch *launch);
 
 static inline bool can_launch(const Occupancy *occupancy)
 {

@@ -1,7 +1,6 @@
 #include "model/plan.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { REMEMBERED_BLOCKS = 1 << 16 };
 
@@ -40,30 +39,33 @@ Shape axis_value(const Axis *axis, int64_t usual_step, int64_t position)
     return position ? shape_linear(span_origin(span, usual_step) + position * step) : span->first;
 }
 
-static int64_t usual_step(const Plan *plan, const Device *device, Input input)
+static int64_t usual_step(const Subject *subject, Input input)
 {
-    if (input == INPUT_BLOCK)
-        return input_range(device, &plan->request->launch, input).step;
-    return input == INPUT_SMEM ? KIB : 1;
+    return input == INPUT_BLOCK ? subject->warp_size : input == INPUT_SMEM ? KIB : 1;
 }
 
-int64_t plan_axis_length(const Plan *plan, const Device *device, Input input)
+static int64_t warp_size_of(const Plan *plan, const Device *device, const Kernel *kernel)
 {
-    const Axis *axis = &plan->axes[input];
-    return axis->count ? axis_length(axis, usual_step(plan, device, input)) : 1;
+    Launch launch = plan->request->launch;
+    if (kernel)
+        launch.inputs[INPUT_WARP_SIZE] =
+            known_or(launch.inputs[INPUT_WARP_SIZE], kernel->warp_size);
+    return input_range(device, &launch, INPUT_BLOCK).step;
 }
 
 bool plan_add(Plan *plan, const Device *device, const Kernel *kernel)
 {
+    Subject subject = {device, kernel, plan->row_count};
+    if (plan->axes[INPUT_BLOCK].count)
+        subject.warp_size = warp_size_of(plan, device, kernel);
     int64_t rows = 1;
     for (int input = 0; input < AXIS_COUNT; input++) {
-        int64_t length = plan_axis_length(plan, device, input);
+        int64_t length = larger(axis_length(&plan->axes[input], usual_step(&subject, input)), 1);
         if (length > (MAX_PLAN_ROWS - plan->row_count) / rows)
             return false;
-        rows *= length;
+        rows *= subject.lengths[input] = length;
     }
-    *APPEND(&plan->subjects) = (Subject){device, kernel, plan->row_count,
-                                         rows / plan_axis_length(plan, device, INPUT_BLOCK)};
+    *APPEND(&plan->subjects) = subject;
     plan->row_count += rows;
     return true;
 }
@@ -78,25 +80,23 @@ static const Subject *subject_of(const Plan *plan, int64_t row)
     return &plan->subjects.items[low];
 }
 
-static void apply_sweep(const Plan *plan, const Device *device, int64_t point, Launch *launch)
+static void apply_sweep(const Plan *plan, const Subject *subject, int64_t point, Launch *launch)
 {
     for (int input = AXIS_COUNT - 1; input >= 0 && point; input--) {
         const Axis *axis = &plan->axes[input];
         if (!axis->count)
             continue;
-        int64_t step = usual_step(plan, device, input), length = axis_length(axis, step);
-        Shape value = axis_value(axis, step, point % length);
+        int64_t length = subject->lengths[input], position = point % length;
+        /* A plain list may be thousands long, and needs no walk. */
+        Shape value = length == (int64_t)axis->count
+                          ? axis->items[position].first
+                          : axis_value(axis, usual_step(subject, input), position);
         point /= length;
         if (input == INPUT_BLOCK)
             launch_set_block(launch, value);
         else
             launch->inputs[input] = value.size[0];
     }
-}
-
-bool kernel_matches(const Kernel *kernel, const char *text)
-{
-    return strstr(kernel->name, text) || strstr(kernel->symbol, text);
 }
 
 static void apply_rule(const LaunchRule *rule, Request *request)
@@ -123,12 +123,13 @@ Result plan_read(PlanReader *reader, int64_t row)
     const Subject *subject = subject_of(plan, row);
     int64_t point = row - subject->first_row;
     Request request = *plan->request;
-    apply_sweep(plan, subject->device, point, &request.launch);
+    apply_sweep(plan, subject, point, &request.launch);
     for (size_t i = 0; subject->kernel && i < plan->rule_count; i++)
         if (kernel_matches(subject->kernel, plan->rules[i].text))
             apply_rule(&plan->rules[i], &request);
 
-    int64_t key = 1 + subject->first_row + point % subject->rows_per_block;
+    int64_t rows_per_block = subject->lengths[INPUT_REGS] * subject->lengths[INPUT_SMEM];
+    int64_t key = 1 + subject->first_row + point % rows_per_block;
     LargestBlock none = {0};
     LargestBlock *known =
         reader->largest_blocks ? &reader->largest_blocks[key % REMEMBERED_BLOCKS] : &none;

@@ -8,10 +8,11 @@ typedef struct {
     const Device *device;
     const Kernel *kernel; /* NULL without a FILE */
     int64_t first_row;
-    int64_t rows_per_block; /* at each block size of the sweep */
+    int64_t lengths[AXIS_COUNT]; /* how many values each input takes: 1 unless it is swept */
+    int64_t warp_size;           /* the usual step between block sizes */
 } Subject;
 
-/* It borrows what it was opened with, and owns the rest. */
+/* It borrows its request, axes and rules, and owns the rest. */
 typedef struct {
     const Request *request;
     const Axis *axes; /* AXIS_COUNT of them; the last varies fastest */
@@ -42,11 +43,6 @@ PlanReader plan_reader_open(const Plan *plan);
 Result plan_read(PlanReader *reader, int64_t row);
 void plan_reader_close(PlanReader *reader);
 
-/* How many values one input takes on a device: 1 unless it is swept. */
-int64_t plan_axis_length(const Plan *plan, const Device *device, Input input);
 /* A range with no step of its own goes by multiples of `usual_step`. */
 int64_t axis_length(const Axis *axis, int64_t usual_step);
 Shape axis_value(const Axis *axis, int64_t usual_step, int64_t position);
-
-/* Whether a kernel's readable name or its symbol holds `text`. */
-bool kernel_matches(const Kernel *kernel, const char *text);

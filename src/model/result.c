@@ -10,13 +10,17 @@ static Launch kernel_launch(const Kernel *kernel)
     launch.inputs[INPUT_AGPRS] = kernel->agprs;
     launch.inputs[INPUT_WARP_SIZE] = kernel->warp_size;
     launch.inputs[INPUT_BARRIERS] = kernel->barriers;
-    launch.inputs[INPUT_CLUSTER] = kernel->cluster > 0 ? kernel->cluster : UNKNOWN;
     launch.inputs[INPUT_CU_MODE] = kernel->cu_mode ? 1 : UNKNOWN;
     launch.reserved_regs = kernel->reserved_regs;
     launch.own_smem = known_or(kernel->static_smem, 0) + known_or(kernel->dynamic_smem, 0);
     launch.launch_bound = kernel->launch_bound > 0 ? kernel->launch_bound : UNKNOWN;
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < 3; axis++) {
         launch.required_block.size[axis] = kernel->required_block[axis];
+        launch.required_cluster.size[axis] = kernel->cluster[axis];
+    }
+    launch.cluster = launch.required_cluster;
+    launch.inputs[INPUT_CLUSTER] = kernel->cluster[0] ? shape_volume(launch.cluster) : UNKNOWN;
+    launch.cluster_bound = kernel->cluster_bound;
     return launch;
 }
 

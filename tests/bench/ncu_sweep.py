@@ -1,4 +1,4 @@
-"""The peer's side of the occupancy benchmarks: ncu_sweep.py BLOCKS REGS SMEM, each FIRST:END:STEP."""
+"""The peer's side of a sweep: ncu_sweep.py BLOCKS REGS SMEM, each FIRST:END:STEP."""
 
 import itertools
 import sys

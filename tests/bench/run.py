@@ -59,7 +59,8 @@ def sweep(_: list[Path]) -> None:
 
 def live(_: list[Path]) -> None:
     """A GPU driver winds down after a process ends, and a run that follows at once waits for it."""
-    has_gpu = not subprocess.run([DEVINFO, "--info", "-d", "cuda:0"], capture_output=True).returncode
+    asked = subprocess.run([DEVINFO, "--info", "-d", "cuda:0"], capture_output=True)
+    has_gpu = asked.returncode == 0
     floor: dict[str, Command] = {"cuInit alone": [BUILD / "tests" / "drivers" / "cuinit"]}
     for pause in (0, 0.5) if has_gpu else (0,):
         when = f", {pause} s apart" if pause else ""

@@ -44,3 +44,12 @@ def test_a_refusal_is_one_line_with_the_nearest_names(name: str, offered: str) -
     [line] = refusal.err.splitlines()
     assert offered in line and line.isprintable()
     assert refusal.out == ""
+
+
+@pytest.mark.parametrize("name", "gpu nvidia geforce rtx tesla jetson agx 128gb amd arc".split())
+def test_a_brand_or_a_detail_alone_is_no_device(name: str) -> None:
+    assert run("-d", name, *LAUNCH, status=2).out == ""
+
+
+def test_the_older_spelling_of_amd_features_keeps_them() -> None:
+    assert result("-d", "gfx906+xnack+sram-ecc", *LAUNCH)["arch"] == "gfx906:sramecc+:xnack+"

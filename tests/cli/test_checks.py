@@ -1,12 +1,13 @@
 """The checks for users' CI. Figures are those that ptxas recorded for the fixtures."""
 
 import json
+import subprocess
 from pathlib import Path
 from typing import Any, Callable
 
 import pytest
 
-from harness import FIXTURES, Argument, run
+from harness import FIXTURES, Argument, need, results, run
 
 CUDA = FIXTURES / "cuda"
 CUBIN = CUDA / "cuda13.0-sm_80.cubin"
@@ -21,7 +22,7 @@ def ptxas_log(path: Path, *kernels: tuple[str, int, int]) -> Path:
     path.write_text("".join(
         f"ptxas info    : Compiling entry function '{name}' for 'sm_80'\n"
         f"ptxas info    : Function properties for {name}\n"
-        f"    {spilled} bytes stack frame, {spilled} bytes spill stores, {spilled} bytes spill loads\n"
+        f"    {spilled} bytes stack frame, {spilled} bytes spill stores, 0 bytes spill loads\n"
         f"ptxas info    : Used {regs} registers, used 1 barriers, 360 bytes cmem[0]\n"
         for name, regs, spilled in kernels))
     return path
@@ -39,7 +40,8 @@ def test_rows_at_fault_are_listed_in_every_format() -> None:
     run(*sweep)
     [found] = run(*sweep, "--require-launchable", "--json", status=1).json()["findings"]
     assert (found["row"], found["cause"]) == (1, "cannot_launch")
-    assert "1,024 threads" in run(*sweep, "--require-launchable", status=1).out.split("Check failed")[1]
+    text = run(*sweep, "--require-launchable", status=1).out
+    assert "1,024 threads" in text.split("Check failed")[1]
     as_csv = run(*sweep, "--min-occupancy", 0, "--csv", status=1)
     assert len(as_csv.csv()) == 2 and "cannot launch" in as_csv.err
 
@@ -54,20 +56,22 @@ def test_spills_are_told_from_a_local_array() -> None:
     ((CUBIN, "-k", "nothing", "--no-spills"), "no_kernels", 1),
     ((CUBIN, "-k", "plain", "--min-occupancy", "10"), "block_unknown", 1),
     ((CUBIN, "-d", "a100,h100", "--require-launchable"), "no_kernels", 1),
-    ((CUBIN, CUDA / "cuda13.0-sm_120.cubin", "-d", "a100", "--require-launchable"), "missing_code", 1),
+    ((CUBIN, CUDA / "cuda13.0-sm_120.cubin", "-d", "a100", "--require-launchable"),
+     "missing_code", 1),
+    ((CUBIN, "--launch", "typo:block=64", "--require-launchable"), "no_kernels", 2),
     ((CUBIN, CUDA / "absent", "--require-launchable"), "unreadable", 2),
     ((CUBIN, "--baseline", CUDA / "absent"), "unreadable", 2),
     ((CUBIN, "--baseline", CUDA / "cuda13.0-sm_120.cubin"), "no_kernels", 1),
     ((CUDA / "cuda11.8-sm_86.cubin", "-k", "local_array", "--no-spills"), "unknown", 1),
     ((CUBIN, "-k", "bounded", "-b", "256", "--min-occupancy", "0"), "cannot_launch", 1),
 ])
-def test_a_check_never_passes_by_accident(arguments: tuple[Argument, ...], cause: str, status: int) -> None:
+def test_no_check_passes_by_accident(arguments: list[Argument], cause: str, status: int) -> None:
     assert causes(*arguments, status=status) == [cause]
 
 
 @pytest.mark.parametrize("build", [
-    CUBIN, CUDA / "cuda11.8-sm_86.cubin", CUDA / "zstd.fatbin", CUDA / "unlinked.o",
-    FIXTURES / "logs" / "ptxas.log", FIXTURES / "amd" / "libmodules.so", CUDA / "cuda13.0-sm_90a.cubin",
+    CUBIN, CUDA / "cuda11.8-sm_86.cubin", CUDA / "zstd.fatbin", CUDA / "cuda13.0-sm_90a.cubin",
+    FIXTURES / "logs" / "ptxas.log", FIXTURES / "amd" / "libmodules.so",
 ], ids=lambda path: path.name)
 def test_a_build_equals_itself_and_its_saved_results(build: Path, tmp_path: Path) -> None:
     saved = tmp_path / "old"
@@ -83,8 +87,10 @@ def test_the_first_released_format_still_opens() -> None:
 
 
 def test_kernels_match_across_build_folders() -> None:
-    answer = run(CUDA / "names-here.fatbin", "--baseline", CUDA / "names-there.fatbin", "--json").json()
-    assert any("anonymous" in row["kernel"] for row in answer["results"]) and answer["changes"] == []
+    here, there = CUDA / "names-here.fatbin", CUDA / "names-there.fatbin"
+    answer = run(here, "--baseline", there, "--json").json()
+    assert any("anonymous" in row["kernel"] for row in answer["results"])
+    assert answer["changes"] == []
 
 
 @pytest.mark.parametrize("before, after, options, expected", [
@@ -99,6 +105,9 @@ def test_kernels_match_across_build_folders() -> None:
     ([("k", 32, 0), ("k", 64, 0)], [("k", 64, 0), ("k", 32, 0)], [], []),
     ([("k", 32, 0), ("k", 64, 0)], [("k", 64, 0), ("k", 64, 0)], [], ["occupancy_fell"]),
     ([("k", 32, 0), ("gone", 32, 0)], [("k", 32, 0), ("new", 255, 0)], [], []),
+    # k(int) became k(long); but of two new overloads, neither is known to be the old one.
+    ([("_Z1ki", 32, 0)], [("_Z1kl", 250, 0)], [], ["occupancy_fell"]),
+    ([("_Z1ki", 32, 0), ("x", 8, 0)], [("_Z1kl", 250, 0), ("_Z1kf", 32, 0), ("x", 8, 0)], [], []),
 ])
 @pytest.mark.parametrize("as_json", [False, True])
 def test_regressions(before: list[Any], after: list[Any], options: list[str], expected: list[str],
@@ -142,3 +151,40 @@ def test_a_reformatted_baseline_is_the_same(tmp_path: Path) -> None:
     text = json.dumps(run(CUBIN, "--json").json(), indent=4, sort_keys=True)
     saved.write_text(text, encoding="utf-8-sig", newline="\r\n")
     assert run(CUBIN, "--baseline", saved, "--json").json()["changes"] == []
+
+
+def test_unlinked_calls_pass_only_against_the_same_file(tmp_path: Path) -> None:
+    unlinked = (CUDA / "unlinked.o", "-k", "calls_function", "-b", "64")
+    assert set(causes(*unlinked, "--min-occupancy", 10)) == {"unlinked"}
+    copy = tmp_path / "old.o"
+    copy.write_bytes((CUDA / "unlinked.o").read_bytes())
+    assert causes(*unlinked, "--baseline", copy, status=0) == []
+    copy.write_bytes(copy.read_bytes() + b"\0")
+    assert set(causes(*unlinked, "--baseline", copy)) == {"unlinked"}
+    leaf = (CUDA / "unlinked.o", "-k", "plain", "-b", "64")
+    assert causes(*leaf, "--baseline", copy, "--min-occupancy", 10, status=0) == []
+
+
+def test_a_kernel_that_lost_its_code_for_the_device_is_a_fault(tmp_path: Path) -> None:
+    saved, others = tmp_path / "old.json", CUDA / "names-here.fatbin"
+    device = ("-d", results(others)[0]["arch"])
+    saved.write_text(run(others, CUDA / "zstd.fatbin", *device, "--json").out)
+    now = (others, CUDA / "cuda12.9-sm_100a.cubin")
+    assert causes(*now, *device, "--baseline", saved) == ["missing_code"]
+
+
+def test_a_failed_build_fails(tmp_path: Path) -> None:
+    log = ptxas_log(tmp_path / "log", ("k", 32, 0))
+    log.write_text("ptxas error   : Entry function 'k' uses too much shared data (0x13880 bytes, "
+                   "0xc000 max)\n" + log.read_text())
+    assert "the build failed" in run(log, "--require-launchable", status=2).err
+
+
+def test_modules_without_kernels_are_not_missed(tmp_path: Path) -> None:
+    (tmp_path / "main.cu").write_text("int main() {}")
+    (tmp_path / "k.cu").write_text("__global__ void __launch_bounds__(128, 2, 4) k() {}")
+    for command in (["-arch=sm_90", "-c", "k.cu"], ["main.cu", "k.o", "-o", "app"]):
+        subprocess.run([need("nvcc"), *command], cwd=tmp_path, check=True)
+    checked = (tmp_path / "app", "-d", "h100", "--require-launchable")
+    assert run(*checked, "--cluster", 4).err == ""
+    assert causes(*checked, "--cluster", 5) == ["cannot_launch"]

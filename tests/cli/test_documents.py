@@ -28,7 +28,8 @@ def complete_in_bash(*words: str) -> list[str]:
 
 
 def complete_in_fish(*words: str) -> list[str]:
-    return shell("fish", f"source {COMPLETIONS}/devinfo.fish; complete -C '{' '.join(words)}' | cut -f1")
+    line = " ".join(words)
+    return shell("fish", f"source {COMPLETIONS}/devinfo.fish; complete -C '{line}' | cut -f1")
 
 
 def test_help_fits_a_screen_and_has_every_option() -> None:
@@ -92,9 +93,9 @@ def test_example(command: str, shown: str, project: Path, tmp_path: Path) -> Non
             need(program)
     machine = h100_machine(tmp_path)
     (project / "node.json").write_text(machine.run("--info", "--json").out)
-    on_cpu = {"OCL_ICD_VENDORS": None} if "opencl:" in command else machine.env
+    drivers = {**machine.env} if "opencl:" not in command else {"OCL_ICD_VENDORS": None}
     done = subprocess.run(["bash", "-o", "pipefail", "-c", command], cwd=project, text=True,
-                          env=environment({**on_cpu, "PATH": PATH}), capture_output=True)
+                          env=environment({**drivers, "PATH": PATH}), capture_output=True)
     assert done.returncode in (0, 1) and "command not found" not in done.stderr, done.stderr
     # A line of three dots stands for any lines.
     pattern = re.escape(shown).replace(re.escape("..."), ".*")

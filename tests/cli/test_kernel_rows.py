@@ -31,19 +31,22 @@ def test_smem_adds_regs_replace_and_a_rule_overrides() -> None:
 
 def test_the_opt_in_goes_by_the_sum() -> None:
     assert result(CUBIN, "-k", "static_4096", "-s", "48K")["needs_opt_in"]
-    assert "SharedMemorySize, 49152)" in " ".join(run(CUBIN, "-k", "static_4096", "-s", "48K").out.split())
+    text = " ".join(run(CUBIN, "-k", "static_4096", "-s", "48K").out.split())
+    assert "SharedMemorySize, 49152)" in text
 
 
 def test_unknown_dynamic_memory_makes_an_upper_bound() -> None:
     options = (CUBIN, "-k", "dynamic_only", "-b", "256")
     assert result(*options)["assumed"] == ["dynamic_smem"] and "at most" in run(*options).out
-    assert result(*options, "-s", 0)["assumed"] == [] and "at most" not in run(*options, "-s", 0).out
+    assert result(*options, "-s", 0)["assumed"] == []
+    assert "at most" not in run(*options, "-s", 0).out
 
 
 def test_advice_on_memory_is_for_the_dynamic_part() -> None:
     options = (CUBIN, "-k", "static_4096", "-b", "256")
     piece = result(*options, "-s", "40K")["advice"][0]
-    assert result(*options, "-s", piece["set"]["smem"])["blocks_per_sm"] == piece["blocks_per_sm"] == 4
+    applied = result(*options, "-s", piece["set"]["smem"])
+    assert applied["blocks_per_sm"] == piece["blocks_per_sm"] == 4
 
 
 @pytest.mark.parametrize("option", ["-knothing", "--launch=nothing:block=64"])
@@ -54,7 +57,8 @@ def test_a_name_that_matches_nothing_is_an_error(option: str) -> None:
 def test_rows_sort_by_any_field() -> None:
     regs = [row["regs"] for row in results(CUBIN)]
     assert [row["regs"] for row in results(CUBIN, "--sort", "-regs")] == sorted(regs, reverse=True)
-    assert [row["launch_bound"] for row in results(CUBIN, "--sort", "launch_bound")][:3] == [128, 1024, None]
+    bounds = [row["launch_bound"] for row in results(CUBIN, "--sort", "launch_bound")]
+    assert bounds[:3] == [128, 1024, None]
 
 
 @pytest.mark.parametrize("columns", [60, 80, 200])
@@ -71,3 +75,24 @@ def test_a_hostile_file_name_stays_text(tmp_path: Path) -> None:
     assert run(name, "--csv", cwd=tmp_path).csv()[0]["file"] == '\'=1+1,"?[2J?.cubin'
     for options in ((), ("-o", "file"), ("-k", "plain")):
         assert "\033" not in run(name, *options, cwd=tmp_path).out
+
+
+def test_a_name_is_not_looked_for_in_nvccs_tags() -> None:
+    names = FIXTURES / "cuda" / "names-here-rdc.fatbin"
+    symbol = results(names, "-k", "hidden(int*)")[0]["symbol"]
+    assert "static" in symbol and result(names, "-k", symbol)["symbol"] == symbol
+    for in_a_tag in ("static", "names_cu"):
+        assert "matches none" in run(names, "-k", in_a_tag, status=2).err
+
+
+def test_a_kernel_runs_only_in_its_own_clusters() -> None:
+    kernel = (FIXTURES / "cuda" / "cuda13.0-sm_90a.cubin", "-k", "cluster_4", "-b", 32)
+    assert result(*kernel, "--size", 320)["grid_dims"] == [6, 2, 1]
+    assert result(*kernel, "--grid", 4, status=1)["refusal"] == "grid_clusters"
+    row = result(*kernel, "--cluster", 4, status=1)
+    assert (row["refusal"], row["advice"][0]["set"]) == ("required_cluster", {"cluster": "2x2"})
+
+
+def test_a_range_of_blocks_goes_by_the_kernels_own_waves() -> None:
+    rows = results(FIXTURES / "amd" / "gfx1030-v4-cu-wave64.o", "-b", "64..192")
+    assert {row["block"] for row in rows} == {64, 128, 192}

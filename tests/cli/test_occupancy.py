@@ -44,7 +44,8 @@ def test_published_case(source: str, command: str, expected: dict[str, Any]) -> 
 
 def test_gtx_1060_3gb_has_1152_lanes() -> None:
     [device] = run("--info", "-d", "GTX 1060 3GB", "--json").json()["devices"]
-    assert (device["sm_count"], device["lanes_per_sm"], device["max_threads_per_sm"]) == (9, 128, 2048)
+    assert (device["sm_count"], device["lanes_per_sm"]) == (9, 128)
+    assert device["max_threads_per_sm"] == 2048
 
 
 # From deviceQuery runs published in github.com/thamada/gls and github.com/rkaunismaa/CUDA.
@@ -74,7 +75,11 @@ def test_tables_equal_what_drivers_report(arch: str, threads: int, smem: int) ->
     ("-d sm_107 -b 256 -r 32", 0, "estimate"),
     ("-d h100 -b 128 -r 32 --cluster 16", 0, "NonPortableClusterSizeAllowed"),
     ("-d h100 -b 128 -r 32 --cluster 8", 0, "upper bounds"),
-    ("-d h100 -b 128 --cluster 4 --grid 6", 1, "not a whole number of clusters"),
+    ("-d h100 -b 128 --cluster 4 --grid 6", 1, "6, is not a multiple of the cluster's, 4"),
+    ("-d h100 -b 128 --cluster 2x2 --grid 4", 1, "grid's y dimension, 1,"),
+    ("-d h100 -b 16x16 --cluster 2 --size 48x32", 0, "<<<dim3(4, 2), dim3(16, 16)>>>"),
+    ("-d a770 -b 256 -s 20K", 0, "Occupancy about 25.0%"),
+    ("-d gfx90a -b 256 -r 5 --agprs 128", 0, "To raise it --"),
     ("-d a100,h100,4090 -b 256 -r 64", 0, "Registers were held fixed"),
     ("-d h100 -b 16x16 -r 32 --size 1920x1080", 0, "<<<dim3(120, 68), dim3(16, 16)>>>"),
     ("-d h100 -b 16x16 -r 32 --size 1920x1080", 0, "global size {1920, 1088}, local size {16, 16}"),
@@ -160,7 +165,8 @@ def test_the_environment_names_a_default_device() -> None:
 def test_an_input_that_does_not_apply_is_refused_alone_and_marked_in_a_comparison() -> None:
     assert "--sgprs does not apply" in run("-d", "h100", "--sgprs", 90, status=2).err
     nvidia, amd = results("-d", "h100,gfx942", "-b", 64, "--sgprs", 92)
-    assert (nvidia["unused"], nvidia["sgprs"], amd["unused"], amd["sgprs"]) == (["sgprs"], None, [], 92)
+    assert (nvidia["unused"], nvidia["sgprs"]) == (["sgprs"], None)
+    assert (amd["unused"], amd["sgprs"]) == ([], 92)
     assert "takes 64" in run("-d", "gfx942", "--warp-size", 32, status=2).err
     rows = results("-d", "gfx942,gfx1100", "-b", 64, "--warp-size", 32)
     assert [(row["unused"], row["warp_size"]) for row in rows] == [(["warp_size"], 64), ([], 32)]

@@ -21,6 +21,9 @@ from harness import DEVINFO, environment, result, results, run
     ("--json=1", "takes no value"), ("--json --csv", "cannot go with"), ("--info -b 1", "--block"),
     ("--size 1 --grid 1", "not both"), ("-b 32 -o ocupancy", "'occupancy'"),
     ("-b 32 --sort nope", "--sort"), ("-k x", "FILE"), ("--min-occupancy 0.5", "write 50"),
+    ("--threads 256", "--block"), ("-b 32 -o occ", "'occupancy'"), ("-o occupancy", "add --block"),
+    ("x -k a -k b", "only once"), ("x --launch :cu-mode=7", "0 or 1"), ("h200", "-d h200"),
+    ("x --launch :size=1,grid=1", "not both"),
     ("-b 32 -d h1000", "h1000"), ("-b 32 -d sm_91", "sm_91"),
     ("-b 1..1000000:1 -r 1..1000000", "rows"), ("-b 1..1024:1 -r 1..255 -s 0..48K", "--csv"),
 ])
@@ -77,7 +80,8 @@ def test_fields_can_be_chosen_and_added() -> None:
 def test_a_chart_folds_equal_neighbours_and_marks_the_best() -> None:
     lines = run("-d", "h100", "-b", 256, "-r", "16..255").out.splitlines()
     bars = [line.split()[:2] + ["best" in line] for line in lines if "█" in line]
-    assert bars[:3] == [["16..32", "100.0%", True], ["33..40", "75.0%", False], ["41..48", "62.5%", False]]
+    assert bars[:3] == [["16..32", "100.0%", True], ["33..40", "75.0%", False],
+                        ["41..48", "62.5%", False]]
 
 
 def test_a_shaded_grid_shows_each_point() -> None:
@@ -102,3 +106,13 @@ def test_a_sweep_streams() -> None:
         assert sweep.stdout and sweep.stdout.readline().startswith(b"device,arch,")
         assert sweep.poll() is None
         sweep.kill()
+
+
+def test_added_fields_add_up() -> None:
+    row = result("-d", "h100", "-b", 32, "-o", "+device_name", "-o", "+warp_size")
+    assert (row["block"], row["warp_size"], row["device_name"]) == (32, 32, "NVIDIA H100 SXM")
+
+
+def test_the_doctor_lists_its_own_fields() -> None:
+    finding = run("--doctor", "--csv", status=None).csv()[0]
+    assert run("--doctor", "--fields").out.split() == list(finding)

@@ -155,3 +155,9 @@ def test_opencl_for_a_built_in_amd_gpu(target: str, options: list[str], wave: in
     assert rows["hungry"]["regs"] >= 48
     assert rows["tiled"]["static_smem"] == 2048
     assert (rows["pooled"]["block"], rows["pooled"]["assumed"]) == (128, ["dynamic_smem"])
+
+
+@pytest.mark.parametrize("device", ["sm_90a", "9.0a", "compute_90A"])
+def test_each_spelling_of_a_suffix_reaches_the_compiler(device: str, tmp_path: Path) -> None:
+    env = standin(tmp_path, "nvcc", 'echo "$@" >&2; exit 1')
+    assert "-arch=sm_90a" in run(CUDA, "-d", device, env=env, status=2).err

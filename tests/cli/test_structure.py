@@ -6,7 +6,7 @@ import pytest
 
 from harness import ROOT
 
-MAY_INCLUDE = {
+MAY_INCLUDE: dict[str, set[str]] = {
     "src/base": set(),
     "src/device": {"base"},
     "src/catalog": {"base", "device"},
@@ -29,7 +29,7 @@ def test_a_folder_includes_only_what_lies_below_it(folder: str) -> None:
         assert set(re.findall(r'#include "([^/"]+)', text)) <= allowed, path
 
 
-@pytest.mark.parametrize("folder", ["src/device", "src/catalog", "src/model", "src/kernels", "backends"])
+@pytest.mark.parametrize("folder", sorted(MAY_INCLUDE.keys() - {"src/base", "ui"}))
 def test_only_ui_and_cli_print_and_only_main_exits(folder: str) -> None:
     for path, text in sources(folder).items():
         assert not re.search(r"\b(f?printf|f?puts|perror|exit)\(", text), path

@@ -126,3 +126,15 @@ def test_clusters_come_from_the_driver_and_m_counts(tui: Tui) -> None:
     tui.shows("Measured")
     [row] = tui.quit_and_rerun()
     assert (row["max_clusters"], row["measured_blocks"]) == (counts[4], 4 * counts[4])
+
+
+def test_a_late_driver_does_not_disturb_typing(tui: Tui) -> None:
+    machine = h100_machine(tui.folder)
+    machine.icd("stuck", [opencl_gpu()], start=Fault("hang"))
+    tui.start("--tui", "-d", "all,a100", "--timeout", 2, env=machine.env)
+    tui.press("/", "t4", "Enter", "Enter", "Enter", "C-u", "6")
+    tui.shows("T4 .*built-in")
+    tui.until(lambda screen: "Looking" not in screen)
+    tui.press("4", "Enter")
+    tui.shows("◀ 64 ▶")
+    tui.quit()

@@ -34,7 +34,7 @@ void print_checkup(Page *page, const Checkup *checkup)
     }
 }
 
-static const char *field_name(size_t index)
+const char *checkup_field_name(size_t index)
 {
     return field_names[index];
 }
@@ -59,9 +59,9 @@ bool write_checkup_records(Writer *out, TableStyle style, const Checkup *checkup
     FieldList fields = {0};
     for (size_t i = 0; field_names[i]; i++)
         *APPEND(&fields) = i;
-    bool known = fields_choose(field_name, style.fields, &fields, error);
+    bool known = fields_choose(checkup_field_name, style.fields, &fields, error);
     if (known) {
-        Table table = table_open(out, style, "findings", field_name, &fields);
+        Table table = table_open(out, style, "findings", checkup_field_name, &fields);
         write_rows(&table, &fields, checkup);
         table_close(&table);
     }

@@ -6,5 +6,6 @@
 #include "ui/table.h"
 
 void print_checkup(Page *page, const Checkup *checkup);
+FieldName checkup_field_name;
 /* Fails only for a field of -o that is unknown. */
 bool write_checkup_records(Writer *out, TableStyle style, const Checkup *checkup, Error *error);

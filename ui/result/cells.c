@@ -16,6 +16,7 @@ static const char *const headings[CELL_COUNT] = {
     [CELL_SGPRS] = "SGPR",
     [CELL_SMEM] = "Smem",
     [CELL_LOCAL] = "Local",
+    [CELL_PRIVATE] = "Private",
     [CELL_SPILLED] = "Spilled",
     [CELL_BOUND] = "Bound",
     [CELL_LARGEST] = "Largest",
@@ -98,6 +99,7 @@ static void write_kernel_cell(Writer *out, Cell cell, const Result *result)
 {
     enum { KEY_LENGTH = 6 };
     const Kernel *kernel = result->kernel;
+    bool is_cuda = kernel->preferred_multiple == UNKNOWN && result->device->family != FAMILY_AMD;
     const char *slash = cell == CELL_FILE ? strrchr(kernel->file, '/') : NULL;
     if (cell == CELL_FILE)
         write_text(out, slash ? slash + 1 : kernel->file);
@@ -117,7 +119,7 @@ static void write_kernel_cell(Writer *out, Cell cell, const Result *result)
         write_figure(out, kernel->preferred_multiple != UNKNOWN, result->max_block);
     else if (cell == CELL_BOUND && result->block_source == BLOCK_GIVEN)
         write_known(out, kernel->launch_bound);
-    else if (cell == CELL_LOCAL) {
+    else if (cell == (is_cuda ? CELL_LOCAL : CELL_PRIVATE)) {
         write_size(out, true, kernel->local_bytes);
         write_text(out, kernel->spills == ANSWER_YES ? MARK_SPILLS : "");
     }

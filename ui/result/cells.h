@@ -17,6 +17,7 @@ typedef enum {
     CELL_SGPRS,
     CELL_SMEM,
     CELL_LOCAL,
+    CELL_PRIVATE, /* the same, where "local" means shared memory */
     CELL_SPILLED,
     CELL_BOUND,
     CELL_LARGEST,

@@ -13,7 +13,7 @@ Phrase advice_heading(const Result *result, const Advice *advice)
         return phrase_format("The nearest that can launch");
     if (result->occupancy.percent == 10000)
         return (Phrase){""};
-    if (together > 1)
+    if (together > 1 && __builtin_popcount(result->occupancy.limiters) > 1)
         return phrase_format("To raise it (%s bind, so %s must move)",
                              limiters_phrase(result, result->occupancy.limiters).text,
                              together > 2 ? "all" : "both");
@@ -111,6 +111,8 @@ Phrase change_code(const Result *result, const Change *change, Input input)
             "cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout, %d)",
             value);
     case INPUT_CLUSTER:
+        if (change->launch.required_cluster.size[0])
+            return phrase_format("the kernel's own __cluster_dims__");
         return phrase_format("__cluster_dims__(%d)", value);
     case INPUT_SGPRS:
         return phrase_format("amdgpu_num_sgpr(%d); check for spills", value);
@@ -125,10 +127,10 @@ Phrase room_phrase(const Result *result, const Advice *advice)
 {
     const Device *device = result->device;
     Phrase phrase = {""};
-    if (advice->room_regs == device->max_regs_per_thread && advice->room_regs != UNKNOWN)
-        phrase = phrase_format("any number of %ss", result_words(result).reg);
-    else if (advice->room_regs != UNKNOWN)
-        phrase_add(&phrase, "; ", input_amount(result, INPUT_REGS, advice->room_regs).text);
+    if (advice->room_regs != UNKNOWN)
+        phrase =
+            phrase_format("%s%s", advice->room_regs == device->max_regs_per_thread ? "all " : "",
+                          input_amount(result, INPUT_REGS, advice->room_regs).text);
     if (advice->room_smem == UNKNOWN)
         return phrase;
     const char *memory = device->family == FAMILY_NVIDIA ? "shared" : result_words(result).smem;

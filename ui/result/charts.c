@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "ui/result/cells.h"
 #include "ui/result/phrases.h"
 #include "ui/result/views.h"
 
@@ -39,14 +40,16 @@ static Result chart_result(const Chart *chart, int64_t row)
 static Chart chart_open(const Plan *plan, const Subject *subject, int64_t rows)
 {
     Chart chart = {plan, subject, allocate(rows, sizeof *chart.points)};
+    PlanReader reader = plan_reader_open(plan);
     for (int64_t row = 0; row < rows; row++) {
-        Result result = chart_result(&chart, row);
+        Result result = plan_read(&reader, subject->first_row + row);
         chart.points[row] = (Point){result.occupancy.percent, result.occupancy.blocks_per_sm};
         chart.best = larger(chart.best, result.occupancy.percent);
         chart.assumed |= result.assumed;
         chart.any_refused |= !can_launch(&result.occupancy);
         chart.any_opt_in |= can_launch(&result.occupancy) && result.occupancy.needs_opt_in;
     }
+    plan_reader_close(&reader);
     return chart;
 }
 
@@ -116,7 +119,7 @@ static void print_chart_heading(Page *page, const Chart *chart, unsigned swept)
 
 void print_bar_chart(Page *page, const Plan *plan, const Subject *subject, Input input)
 {
-    Side side = {input, plan_axis_length(plan, subject->device, input), 1};
+    Side side = {input, subject->lengths[input], 1};
     Chart chart = chart_open(plan, subject, side.length);
     fold(&chart, &side, &(Side){.length = 1});
     print_chart_heading(page, &chart, 1U << input);
@@ -143,7 +146,9 @@ void print_bar_chart(Page *page, const Plan *plan, const Subject *subject, Input
         bool best = chart.best > 0 && occupancy->percent == chart.best;
         Tone tone = best ? TONE_STRONG : TONE_PLAIN;
         page_right(page, label_end, tone, fold_label(&chart, &side, side.folds.items[i]).text);
-        page_right(page, bar - 1, tone, occupancy_label(&result).text);
+        page->scratch.length = 0;
+        write_cell(&page->scratch, CELL_OCCUPANCY, &result);
+        page_right(page, bar - 1, tone, writer_text(&page->scratch));
         page_move(page, bar);
         print_bar(page, occupancy->percent, BAR_WIDTH);
         page_right(page, warps_end, tone, count_text(occupancy->warps_per_sm).text);
@@ -211,8 +216,8 @@ static size_t print_panel(Page *page, const Chart *chart, const Side *rows, cons
 void print_shaded_grid(Page *page, const Plan *plan, const Subject *subject, Input outer,
                        Input inner)
 {
-    Side fast = {inner, plan_axis_length(plan, subject->device, inner), 1};
-    Side slow = {outer, plan_axis_length(plan, subject->device, outer), fast.length};
+    Side fast = {inner, subject->lengths[inner], 1};
+    Side slow = {outer, subject->lengths[outer], fast.length};
     Chart chart = chart_open(plan, subject, slow.length * fast.length);
     fold(&chart, &fast, &slow);
     fold(&chart, &slow, &fast);

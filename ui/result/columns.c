@@ -30,6 +30,7 @@ static const char *const refusal_names[] = {
     [REFUSAL_BLOCK_DIMENSION] = "block_dimension",
     [REFUSAL_LAUNCH_BOUND] = "launch_bound",
     [REFUSAL_REQUIRED_BLOCK] = "required_block",
+    [REFUSAL_KERNEL_CLUSTER] = "required_cluster",
     [REFUSAL_INPUT] = "out_of_range",
     [REFUSAL_REGISTERS_PER_BLOCK] = "registers_per_block",
     [REFUSAL_SHARED_MEMORY] = "shared_memory",
@@ -172,7 +173,7 @@ FieldList usual_columns(const Plan *plan)
         shown[TRITON] |= kernel->cache_key != NULL;
         shown[OPENCL_SOURCE] |= kernel->preferred_multiple != UNKNOWN;
         shown[REGISTER_CAPS] |= kernel->reg_cap != UNKNOWN;
-        shown[CLUSTERS] |= kernel->cluster > 0;
+        shown[CLUSTERS] |= kernel->cluster[0] > 0;
     }
     FieldList fields = {0};
     for (size_t column = 0; columns[column].name; column++)

@@ -7,7 +7,7 @@ typedef struct {
     Value value;
 } Figure;
 
-enum { FIGURE_COUNT = INPUT_COUNT + 6 };
+enum { LAUNCH_BOUND = INPUT_COUNT, RESERVED_REGS, FIGURE_COUNT = INPUT_COUNT + 6 };
 
 typedef struct {
     Figure items[FIGURE_COUNT];
@@ -17,8 +17,9 @@ static Figures figures_of(const Sample *sample)
 {
     const Launch *launch = &sample->launch;
     Figures figures = {{
-        [INPUT_COUNT] = {"launch_bound", value_count(launch->launch_bound)},
-        {"reserved_regs", value_count(launch->reserved_regs ? launch->reserved_regs : UNKNOWN)},
+        [LAUNCH_BOUND] = {"launch_bound", value_count(launch->launch_bound)},
+        [RESERVED_REGS] = {"reserved_regs",
+                           value_count(launch->reserved_regs ? launch->reserved_regs : UNKNOWN)},
         {"local_bytes", value_count(sample->kernel->local_bytes)},
         {"spills", value_answer(sample->kernel->spills)},
         {"spill_bytes", value_count(sample->kernel->spill_bytes)},
@@ -34,11 +35,6 @@ static Figures figures_of(const Sample *sample)
 static const char *kind_of(const Difference *difference)
 {
     return !difference->before ? "added" : !difference->after ? "removed" : "changed";
-}
-
-static const Sample *newest(const Difference *difference)
-{
-    return difference->after ? difference->after : difference->before;
 }
 
 static void emit_side(Emitter *json, const char *key, const Sample *sample)
@@ -59,7 +55,7 @@ void emit_differences(Emitter *json, const Comparison *comparison)
     emit_open(json, "changes", '[');
     for (size_t i = 0; i < comparison->differences.count; i++) {
         const Difference *difference = &comparison->differences.items[i];
-        const Sample *sample = newest(difference);
+        const Sample *sample = difference->newest;
         emit_open(json, NULL, '{');
         emit_value(json, "change", value_text(kind_of(difference)));
         emit_value(json, "kernel", value_text(sample->kernel->name));
@@ -72,11 +68,14 @@ void emit_differences(Emitter *json, const Comparison *comparison)
     emit_close(json, ']');
 }
 
-static void write_figure(Writer *out, const Sample *sample, Value value)
+static void write_figure(Writer *out, const Sample *sample, const Figures *figures, int index)
 {
+    Value value = figures->items[index].value;
     bool percent = value.kind == VALUE_HUNDREDTHS;
     if (value.kind == VALUE_NULL)
-        write_char(out, '?');
+        write_text(out, index == INPUT_CLUSTER || index == LAUNCH_BOUND || index == RESERVED_REGS
+                            ? "none"
+                            : "?");
     else if (percent)
         write_format(out, "%s%s",
                      sample->block_known && !sample->dynamic_smem_assumed ? "" : at_most_mark(),
@@ -88,7 +87,7 @@ static void write_figure(Writer *out, const Sample *sample, Value value)
 /* The figures that differ, and always the occupancy; for one side alone, its main figures. */
 static void write_figures(Writer *out, const Difference *difference)
 {
-    const Sample *sample = newest(difference), *old = difference->after ? difference->before : NULL;
+    const Sample *sample = difference->newest, *old = difference->after ? difference->before : NULL;
     Figures now = figures_of(sample), was = old ? figures_of(old) : now;
     out->length = 0;
     for (int i = 0; i < FIGURE_COUNT; i++) {
@@ -97,10 +96,10 @@ static void write_figures(Writer *out, const Difference *difference)
             continue;
         write_format(out, "%s%s ", out->length ? ", " : "", now.items[i].name);
         if (differs && old) {
-            write_figure(out, old, was.items[i].value);
+            write_figure(out, old, &was, i);
             write_text(out, " → ");
         }
-        write_figure(out, sample, now.items[i].value);
+        write_figure(out, sample, &now, i);
     }
 }
 
@@ -108,12 +107,10 @@ void print_differences(Page *page, const Comparison *comparison)
 {
     enum { NAME_COLUMN = 9 };
     Writer text = writer_to_memory();
-    int64_t added = 0, removed = 0, count = (int64_t)comparison->differences.count;
+    int64_t count = (int64_t)comparison->differences.count;
     for (int64_t i = 0; i < count; i++) {
         const Difference *difference = &comparison->differences.items[i];
-        const Sample *sample = newest(difference);
-        added += !difference->before;
-        removed += !difference->after;
+        const Sample *sample = difference->newest;
         text.length = 0;
         write_short_name(&text, sample->kernel->name,
                          page->width - NAME_COLUMN - (int)strlen(sample->arch) - 2);
@@ -126,7 +123,7 @@ void print_differences(Page *page, const Comparison *comparison)
     if (count)
         page_newline(page);
     page_line(page, TONE_PLAIN, "Since the baseline: %s changed, %s added, %s removed, %s the same",
-              count_text(count - added - removed).text, count_text(added).text,
-              count_text(removed).text, count_text(comparison->unchanged).text);
+              count_text(comparison->changed).text, count_text(comparison->added).text,
+              count_text(comparison->removed).text, count_text(comparison->unchanged).text);
     writer_free(&text);
 }

@@ -2,6 +2,9 @@
 
 #include "ui/result/views.h"
 
+#define LINK_IT                                                                                    \
+    "it is not linked, so the needs of what it calls are unknown; give the linked binary"
+
 /* Where a message is NULL, it is made from the row. */
 static const struct {
     const char *check, *cause, *message;
@@ -16,21 +19,24 @@ static const struct {
                            "some modules have no machine code to check; build them for each "
                            "device, or pick the kernels with -k"},
     [FAULT_UNREADABLE] = {"require-launchable", "unreadable", "some input could not be read"},
+    [FAULT_UNMATCHED_RULE] = {"require-launchable", "no_kernels",
+                              "a --launch rule matches no kernel"},
     [FAULT_BELOW_MINIMUM] = {"min-occupancy", "below_minimum"},
     [FAULT_UNKNOWN_OCCUPANCY] = {"min-occupancy", "unknown",
                                  "this device has no occupancy figure; name a GPU with -d"},
     [FAULT_CHOSEN_BLOCK] = {"min-occupancy", "block_unknown",
                             "its block size is unknown; give it with --block or --launch"},
+    [FAULT_UNKNOWN_RESOURCES] =
+        {"min-occupancy", "unknown",
+         "the input does not tell its registers or shared memory; give the binary, or --regs"},
+    [FAULT_UNLINKED] = {"min-occupancy", "unlinked", LINK_IT},
     [FAULT_SPILLS] = {"no-spills", "spills"},
-    [FAULT_UNKNOWN_SPILLS] = {"no-spills", "unknown",
-                              "the input does not tell whether it spills; give a log from "
-                              "-Xptxas -v, or a binary from CUDA 12.9 or later"},
+    [FAULT_UNKNOWN_SPILLS] = {"no-spills", "unknown"},
     [FAULT_OCCUPANCY_FELL] = {"baseline", "occupancy_fell"},
     [FAULT_SPILLS_GREW] = {"baseline", "spills_grew"},
     [FAULT_STACK_GREW] = {"baseline", "stack_grew"},
-    [FAULT_INCOMPARABLE] =
-        {"baseline", "unknown",
-         "its occupancy or spills are unknown; give the binary, and a GPU with -d"},
+    [FAULT_INCOMPARABLE] = {"baseline", "unknown"},
+    [FAULT_UNLINKED_CHANGE] = {"baseline", "unlinked", LINK_IT},
     [FAULT_LAUNCH_MISSING] = {"baseline", "launch_missing",
                               "the baseline gave it dynamic shared memory; give that again with "
                               "--smem or --launch"},
@@ -44,6 +50,18 @@ static Phrase growth(const char *what, const Finding *finding)
         return phrase_format("it spills now, and did not before");
     return phrase_format("%s grew from %s to %s", what, size_text(finding->before).text,
                          size_text(finding->after).text);
+}
+
+/* Where the figures that a row lacks can be had. */
+static const char *remedy(const Result *result)
+{
+    const Kernel *kernel = result->kernel;
+    if (result->occupancy.percent == UNKNOWN || kernel->preferred_multiple != UNKNOWN)
+        return "name an NVIDIA or AMD GPU with -d";
+    if (kernel->from_log)
+        return "give the linked binary, or a log of the whole build with -Xptxas -v and, for -rdc, "
+               "-Xnvlink -v";
+    return "give a build log from -Xptxas -v and, for -rdc, -Xnvlink -v";
 }
 
 static Phrase row_message(const Finding *finding, const Result *result)
@@ -61,6 +79,10 @@ static Phrase row_message(const Finding *finding, const Result *result)
         return phrase_format("it spills %s", result->kernel->spill_bytes > 0
                                                  ? size_text(result->kernel->spill_bytes).text
                                                  : "registers");
+    case FAULT_UNKNOWN_SPILLS:
+        return phrase_format("the input does not tell whether it spills; %s", remedy(result));
+    case FAULT_INCOMPARABLE:
+        return phrase_format("its occupancy or spills are unknown; %s", remedy(result));
     case FAULT_OCCUPANCY_FELL:
         return phrase_format("occupancy fell from %s to %s%s", percent_text(finding->before).text,
                              percent_text(finding->after).text,

@@ -62,7 +62,8 @@ static void leave_out_cells(Listing *listing, bool own_architectures)
     left_out[CELL_DEVICE] = !kernels || own_architectures;
     left_out[CELL_WARPS] = kernels || listing->plan->measurements;
     left_out[CELL_PROBE_REGS] = kernels;
-    left_out[CELL_LOCAL] = left_out[CELL_CLUSTERS] = kernels && listing->plan->measurements;
+    left_out[CELL_LOCAL] = left_out[CELL_PRIVATE] = left_out[CELL_CLUSTERS] =
+        kernels && listing->plan->measurements;
     left_out[CELL_BLOCKS] = kernels && !listing->plan->measurements;
 }
 
@@ -146,8 +147,10 @@ static const char *short_name(Listing *listing, const Row *row)
     const char *name = row_name(listing, row);
     ShortName *known = &listing->remembered[(uintptr_t)name % REMEMBERED_NAMES];
     if (!row->kernel || known->name != name) {
+        int width = listing->name_width;
         listing->short_name.length = 0;
-        write_short_name(&listing->short_name, name, listing->name_width);
+        write_short_name(&listing->short_name, row->kernel ? name : short_device_name(name, width),
+                         width);
         *known =
             (ShortName){name, arena_string(&listing->arena, writer_text(&listing->short_name))};
     }
@@ -203,20 +206,23 @@ static void print_title(Page *page, const Listing *listing, const Tally *tally, 
                         bool own_architectures)
 {
     static const Cell input_cells[AXIS_COUNT] = {CELL_BLOCK, CELL_REGS, CELL_SMEM};
-    const Result *first = tally->devices.items;
-    if (listing->of_kernels && !several_files)
+    const Result row = plan_result(listing->plan, 0), *first = &row;
+    if (first->kernel && !several_files)
         page_line(page, TONE_STRONG, "%s", first->kernel->file);
     if (tally->devices.count == 1 && !own_architectures)
         page_paragraph(page, 0, TONE_STRONG, "%s", device_title(first->device).text);
-    if (listing->of_kernels) {
+    if (first->kernel) {
         if (!listing->columns[CELL_ARCH].width && first->kernel->image)
             page_line(page, TONE_PLAIN, "Built for %s", first->kernel->image);
     } else {
         unsigned in_columns = 0;
         for (int input = 0; input < AXIS_COUNT; input++)
             in_columns |= (unsigned)(listing->columns[input_cells[input]].width > 0) << input;
-        /* Several devices share only what was asked, and the first one's words. */
+        /* Several devices share only what was asked. The headings have NVIDIA's words. */
         Result shown = *first;
+        for (size_t i = 0; i < tally->devices.count; i++)
+            if (tally->devices.items[i].device->family == FAMILY_NVIDIA)
+                shown.device = tally->devices.items[i].device;
         if (tally->devices.count > 1) {
             launch_override(&shown.launch, &first->request.launch);
             in_columns |= (first->request.launch.inputs[INPUT_WARP_SIZE] == UNKNOWN)
@@ -252,6 +258,8 @@ void print_listing(Page *page, const Plan *plan, bool own_architectures)
     print_title(page, &listing, &tally, several_files, own_architectures);
     print_headings(page, &listing);
     print_rows(page, &listing, several_files && !plan->order);
+    if (!listing.columns[CELL_BLOCK].width)
+        tally.block_sources = 0;
     print_tally(page, &tally);
     writer_free(&listing.cells);
     writer_free(&listing.name);

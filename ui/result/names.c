@@ -1,23 +1,10 @@
-/* Shortens C++ names. */
+/* Shortens the names of kernels and devices. */
 #include <ctype.h>
 
 #include "base/text.h"
 #include "ui/result/phrases.h"
 
 static const char anonymous[] = "(anonymous namespace)::";
-
-/* Where the parameter list starts, or the end of a name that has none. */
-static size_t parameters_start(const char *name)
-{
-    size_t length = strlen(name);
-    int depth = 0;
-    for (size_t at = length; length && name[length - 1] == ')' && at-- > 1;) {
-        depth += (name[at] == ')') - (name[at] == '(');
-        if (depth == 0)
-            return at;
-    }
-    return length;
-}
 
 /* Drops every namespace and class before a name, and the spaces between template arguments. */
 static void strip_qualifiers(char *name)
@@ -67,4 +54,14 @@ void write_short_name(Writer *out, const char *name, int width)
         strip_qualifiers(bare.data);
     write_elided(out, shortened, larger(width, 1));
     writer_free(&bare);
+}
+
+const char *short_device_name(const char *name, int width)
+{
+    static const char *const brands[] = {"NVIDIA ",   "GeForce ", "AMD ",      "Radeon ",
+                                         "Instinct ", "Intel ",   "Intel(R) ", "Data Center GPU "};
+    for (size_t i = 0; i < COUNT_OF(brands); i++)
+        if (text_width(name) > width && text_starts_with(name, brands[i]))
+            name += strlen(brands[i]);
+    return name;
 }

@@ -21,7 +21,7 @@ void phrase_add(Phrase *phrase, const char *separator, const char *text)
     *phrase = phrase_format("%s%s%s", phrase->text, *phrase->text ? separator : "", text);
 }
 
-Label capitalized(const char *text)
+static Label capitalized(const char *text)
 {
     return label_format("%c%s", toupper((unsigned char)*text), text + 1);
 }
@@ -115,23 +115,22 @@ Phrase launch_summary(const Result *result, unsigned left_out)
         if (value == UNKNOWN || trivial || left_out >> input & 1)
             continue;
         phrase_add(&summary, ", ", input_amount(result, input, value).text);
-        if (input == INPUT_BLOCK && shape_rank(launch->block) > 1)
-            phrase_add(&summary, " ", label_format("(%s)", shape_text(launch->block).text).text);
+        Shape shape = input == INPUT_CLUSTER ? launch_cluster(launch) : launch->block;
+        if ((input == INPUT_BLOCK || input == INPUT_CLUSTER) && shape_rank(shape) > 1)
+            phrase_add(&summary, " ", label_format("(%s)", shape_text(shape).text).text);
     }
     return summary;
 }
 
-bool is_upper_bound(const Result *result)
+bool width_is_open(const Result *result)
 {
-    return result->assumed != 0 && can_launch(&result->occupancy);
+    return result->device->family == FAMILY_INTEL &&
+           result->launch.inputs[INPUT_WARP_SIZE] == UNKNOWN;
 }
 
-Label occupancy_label(const Result *result)
+bool is_upper_bound(const Result *result)
 {
-    if (result->occupancy.percent == UNKNOWN)
-        return label_format("?");
-    Label percent = percent_text(result->occupancy.percent);
-    return is_upper_bound(result) ? label_format("%s%s", at_most_mark(), percent.text) : percent;
+    return result->assumed && !width_is_open(result) && can_launch(&result->occupancy);
 }
 
 Label resource_label(const Result *result, Resource resource)

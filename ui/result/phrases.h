@@ -12,7 +12,6 @@ typedef struct {
 Phrase phrase_format(const char *format, ...) PRINTF_LIKE(1);
 /* Adds to a phrase, with `separator` first unless the phrase is empty. */
 void phrase_add(Phrase *phrase, const char *separator, const char *text);
-Label capitalized(const char *text);
 Phrase capitalized_phrase(Phrase phrase);
 
 Words result_words(const Result *result);
@@ -22,8 +21,9 @@ Phrase launch_summary(const Result *result, unsigned left_out);
 Label input_label(const Result *result, Input input);                 /* Registers */
 Label input_amount(const Result *result, Input input, int64_t value); /* 72 registers */
 
+/* Intel's compiler chooses the SIMD width, and the default is not the best case. */
+bool width_is_open(const Result *result);
 bool is_upper_bound(const Result *result);
-Label occupancy_label(const Result *result); /* 37.5%; ≤50.0%; ? */
 Label resource_label(const Result *result, Resource resource);
 Label resource_amount(Resource resource, int64_t amount);
 /* Fills `order` with the resources that are worth a line, and says how many there are. */
@@ -70,7 +70,7 @@ Remarks result_remarks(const Result *result);
 /* Which unknown the best case stands in for, and how to supply it. */
 Phrase assumption_remark(const Result *result, Assumption assumption);
 /* For many rows at once. */
-extern const char opt_in_remark[];
+extern const char opt_in_remark[], log_remark[];
 /* `unused` has a bit for each Input; empty if it has none. */
 Phrase unused_remark(const Device *device, unsigned unused);
 /* Why a count may lie below the guarantee. */
@@ -80,3 +80,5 @@ Phrase basis_remark(const Result *result);
 
 /* Writes a demangled name in at most `width` columns, dropping what says least first. */
 void write_short_name(Writer *out, const char *name, int width);
+/* Drops brand words until the name fits or has none, so that its model number shows. */
+const char *short_device_name(const char *name, int width);

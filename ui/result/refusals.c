@@ -9,7 +9,7 @@ static Phrase too_many_registers(const Result *result)
     Phrase phrase =
         phrase_format("the %s needs %s, and the limit is %s", words.block,
                       counted(refusal->asked, words.reg).text, count_text(refusal->allowed).text);
-    if (plain <= refusal->allowed)
+    if (plain != refusal->asked)
         phrase_add(&phrase, " ",
                    phrase_format("(%ss are rounded up for each %s, and %ss for each %s)", words.reg,
                                  words.warp, words.warp, words.partition)
@@ -76,6 +76,13 @@ Phrase refusal_reason(const Result *result)
         return phrase_format("the kernel runs only with a %s of %s, not %s", words.block,
                              shape_text(result->launch.required_block).text,
                              shape_text(result->launch.block).text);
+    case REFUSAL_KERNEL_CLUSTER:
+        if (!result->launch.required_cluster.size[0])
+            return phrase_format("the kernel was compiled for clusters of at most %s, not %s",
+                                 allowed.text, asked.text);
+        return phrase_format("the kernel runs only in clusters of %s, not %s",
+                             shape_text(result->launch.required_cluster).text,
+                             shape_text(launch_cluster(&result->launch)).text);
     case REFUSAL_INPUT:
         return out_of_range(result);
     case REFUSAL_REGISTERS_PER_BLOCK:
@@ -85,8 +92,8 @@ Phrase refusal_reason(const Result *result)
     case REFUSAL_NO_ROOM:
         return no_room(result);
     case REFUSAL_GRID_CLUSTERS:
-        return phrase_format("a grid of %s blocks is not a whole number of clusters of %s",
-                             asked.text, allowed.text);
+        return phrase_format("the grid's %c dimension, %s, is not a multiple of the cluster's, %s",
+                             'x' + refusal->which, asked.text, allowed.text);
     case REFUSAL_NO_CLUSTER:
         return phrase_format("the driver finds no room for a cluster of %s such blocks",
                              asked.text);
@@ -106,6 +113,7 @@ Phrase refusal_error(const Result *result)
         [REFUSAL_BLOCK_DIMENSION] = {BAD_CONFIGURATION, "CL_INVALID_WORK_ITEM_SIZE"},
         [REFUSAL_LAUNCH_BOUND] = {"cudaErrorInvalidValue", "CL_INVALID_WORK_GROUP_SIZE"},
         [REFUSAL_REQUIRED_BLOCK] = {"cudaErrorInvalidValue", "CL_INVALID_WORK_GROUP_SIZE"},
+        [REFUSAL_KERNEL_CLUSTER] = {"cudaErrorInvalidClusterSize", NULL},
         [REFUSAL_REGISTERS_PER_BLOCK] = {"cudaErrorLaunchOutOfResources", "CL_OUT_OF_RESOURCES"},
         [REFUSAL_SHARED_MEMORY] = {"cudaErrorInvalidValue", "CL_OUT_OF_RESOURCES"},
         [REFUSAL_NO_ROOM] = {"cudaErrorLaunchOutOfResources", "CL_OUT_OF_RESOURCES"},

@@ -5,6 +5,8 @@ enum { PORTABLE_CLUSTER = 8 };
 
 const char opt_in_remark[] = "Above 48 KiB, shared memory needs the opt-in: cudaFuncSetAttribute "
                              "with cudaFuncAttributeMaxDynamicSharedMemorySize.";
+const char log_remark[] = "A log does not tell launch bounds or cluster sizes, which may lower "
+                          "these figures; the binary does.";
 const char shortfall_remark[] =
     "The hardware held fewer blocks than the model guarantees. Another process may be using the "
     "GPU, or MPS may cap this one's share. If it is idle, the model is wrong for this device.";
@@ -49,9 +51,10 @@ Phrase basis_remark(const Result *result)
 {
     const Device *device = result->device;
     if (device->family == FAMILY_CPU)
-        return phrase_format("A CPU has no warps or register file to fill, so no percentage "
-                             "applies. Each compute unit is taken to run one work-group at a time; "
-                             "--measure counts them.");
+        return phrase_format(
+            "A CPU has no warps or register file to fill, so no percentage "
+            "applies. Each compute unit is taken to run one work-group at a time%s.",
+            result->request.measure ? "" : "; --measure counts them");
     switch (result->occupancy.basis) {
     case BASIS_NONE:
         return phrase_format(device->max_threads_per_block == UNKNOWN
@@ -62,8 +65,11 @@ Phrase basis_remark(const Result *result)
         if (device->family == FAMILY_AMD)
             return phrase_format("This is an estimate: %s stands for its smallest member.",
                                  device->arch);
-        return phrase_format("This is an estimate: the rules for %s are not confirmed.",
-                             device->arch);
+        return phrase_format(
+            "This is an estimate: the rules for %s are not confirmed.%s", device->arch,
+            width_is_open(result) ? " The compiler may choose a narrower SIMD width than 32, which "
+                                    "fills more threads; give it with --warp-size."
+                                  : "");
     case BASIS_MODELLED:
         return phrase_format("Modelled from %s's sources, and not confirmed on hardware.",
                              device->family == FAMILY_AMD ? "AMD" : "the vendor");
@@ -183,10 +189,6 @@ Remarks result_remarks(const Result *result)
                                         "takes a larger carve-out here and holds %d.",
                                         counted(occupancy->blocks_per_sm, "block").text,
                                         (int)occupancy->expected_blocks_per_sm));
-        if (result->device->family == FAMILY_INTEL &&
-            result->launch.inputs[INPUT_WARP_SIZE] == UNKNOWN)
-            add(&remarks,
-                phrase_format("The compiler chooses the SIMD width. Give it with --warp-size."));
         add_amd_registers(&remarks, result);
         add_rounding(&remarks, result, RESOURCE_REGISTERS);
         add_rounding(&remarks, result, RESOURCE_SGPRS);
@@ -194,6 +196,8 @@ Remarks result_remarks(const Result *result)
             if (result->assumed >> assumption & 1)
                 add(&remarks, assumption_remark(result, assumption));
     }
+    if (result->kernel && result->kernel->from_log)
+        add(&remarks, phrase_format("%s", log_remark));
     add(&remarks, unused_remark(result->device, result->unused));
     add(&remarks, basis_remark(result));
     return remarks;

@@ -30,6 +30,9 @@ void tally_add(Tally *tally, const Result *result)
     tally->fell_short += result_fell_short(result);
     tally->lower_bounds |=
         result->measurement.blocks > 0 && result->measurement.blocks_per_sm == UNKNOWN;
+    tally->upper_bounds |= is_upper_bound(result) && occupancy->percent != UNKNOWN;
+    tally->from_logs |= result->kernel && result->kernel->from_log;
+    tally->from_opencl |= result->kernel && result->kernel->preferred_multiple != UNKNOWN;
     tally->block_sources |= 1U << result->block_source;
     tally->opt_in |= occupancy->needs_opt_in && can_launch(occupancy);
     tally->estimates |= occupancy->basis == BASIS_ESTIMATE && occupancy->percent != UNKNOWN;
@@ -37,14 +40,6 @@ void tally_add(Tally *tally, const Result *result)
         if (result->assumed >> assumption & 1 && !tally->assuming[assumption].device)
             tally->assuming[assumption] = *result;
     note_device(tally, result);
-}
-
-static bool has_assumptions(const Tally *tally)
-{
-    for (Assumption assumption = 0; assumption < ASSUMED_COUNT; assumption++)
-        if (tally->assuming[assumption].device)
-            return true;
-    return false;
 }
 
 static void add_count(Phrase *phrase, int64_t count, const char *what)
@@ -57,12 +52,12 @@ static void print_kernel_totals(Page *page, const Tally *tally)
 {
     const Result *sample = tally->devices.items;
     Phrase states = {""}, limits = {""}, spills = {""};
-    add_count(&states, tally->full, has_assumptions(tally) ? "that can reach 100%" : "at 100%");
+    add_count(&states, tally->full, tally->upper_bounds ? "that can reach 100%" : "at 100%");
     add_count(&states, tally->refused, "cannot launch");
     for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
         add_count(&limits, tally->limited_by[resource],
                   label_format("by %.40s", limiters_phrase(sample, 1U << resource).text).text);
-    add_count(&spills, tally->spilling, tally->spilling == 1 ? "kernel" : "kernels");
+    add_count(&spills, tally->spilling, tally->spilling == 1 ? "row" : "rows");
     add_count(&spills, tally->spills_unknown, "unknown");
     page_paragraph(page, 0, TONE_STRONG, "%s%s%s", counted(tally->rows, "row").text,
                    *states.text ? ": " : "", states.text);
@@ -79,7 +74,7 @@ static void print_marks(Page *page, const Tally *tally)
         bool used;
         const char *meaning;
     } marks[] = {
-        {has_assumptions(tally), at_most.text},
+        {tally->upper_bounds, at_most.text},
         {tally->estimates, MARK_ESTIMATE " estimate"},
         {tally->block_sources >> BLOCK_BEST & 1, MARK_BEST_BLOCK " best size"},
         {tally->block_sources >> BLOCK_LAUNCH_BOUND & 1, MARK_LAUNCH_BOUND " launch bound"},
@@ -144,6 +139,11 @@ void print_tally(Page *page, Tally *tally)
     for (Assumption assumption = 0; assumption < ASSUMED_COUNT; assumption++)
         if (tally->assuming[assumption].device)
             print_assumptions(page, &tally->assuming[assumption], 1U << assumption);
+    if (tally->from_opencl)
+        print_remark(page, "Smem is local memory, Largest the largest work-group, and Step the "
+                           "driver's preferred multiple.");
+    if (tally->from_logs)
+        print_remark(page, log_remark);
     if (tally->opt_in)
         print_remark(page, opt_in_remark);
     print_device_remarks(page, tally);

@@ -62,32 +62,36 @@ static bool suits_charts(const Plan *plan)
     return true;
 }
 
-/* Fills `swept`, and says how many there are. */
-static int swept_inputs(const Plan *plan, const Device *device, Input *swept)
+typedef struct {
+    Input inputs[AXIS_COUNT];
+    int count;
+} Swept;
+
+static Swept swept_inputs(const Subject *subject)
 {
-    int count = 0;
+    Swept swept = {.count = 0};
     for (int input = 0; input < AXIS_COUNT; input++)
-        if (plan_axis_length(plan, device, input) > 1)
-            swept[count++] = input;
-    return count;
+        if (subject->lengths[input] > 1)
+            swept.inputs[swept.count++] = input;
+    return swept;
 }
 
 static bool print_charts(Page *page, const Plan *plan)
 {
-    Input swept[AXIS_COUNT];
     for (size_t i = 0; i < plan->subjects.count; i++) {
-        int count = swept_inputs(plan, plan->subjects.items[i].device, swept);
+        int count = swept_inputs(&plan->subjects.items[i]).count;
         if (count != 1 && count != 2)
             return false;
     }
     for (size_t i = 0; i < plan->subjects.count; i++) {
         const Subject *subject = &plan->subjects.items[i];
+        Swept swept = swept_inputs(subject);
         if (i)
             page_newline(page);
-        if (swept_inputs(plan, subject->device, swept) == 1)
-            print_bar_chart(page, plan, subject, swept[0]);
+        if (swept.count == 1)
+            print_bar_chart(page, plan, subject, swept.inputs[0]);
         else
-            print_shaded_grid(page, plan, subject, swept[0], swept[1]);
+            print_shaded_grid(page, plan, subject, swept.inputs[0], swept.inputs[1]);
     }
     return true;
 }

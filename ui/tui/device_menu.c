@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "catalog/architectures.h"
 #include "catalog/products.h"
 #include "device/properties.h"
 
@@ -37,10 +36,10 @@ static MenuItem *add_item(DeviceMenu *menu, Shelf shelf, Device device)
 DeviceMenu menu_new(void)
 {
     DeviceMenu menu = {0};
-    for (size_t i = 0; i < product_count(); i++)
-        add_item(&menu, SHELF_BUILT_IN, product_device(i));
-    for (size_t i = 0; architecture_at(i); i++)
-        add_item(&menu, SHELF_BUILT_IN, architecture_device(architecture_at(i)));
+    DeviceList devices = built_in_devices();
+    for (size_t i = 0; i < devices.count; i++)
+        add_item(&menu, SHELF_BUILT_IN, devices.items[i]);
+    free(devices.items);
     menu_refresh(&menu);
     return menu;
 }

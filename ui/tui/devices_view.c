@@ -40,7 +40,7 @@ static void draw_item(Pen *pen, const void *context, int64_t index)
     pen_text(pen, INK_GOOD, explorer_is_marked(explorer, device) ? "✓ " : "  ");
     Pen name = *pen;
     name.area.width = name_end;
-    pen_text(&name, INK_PLAIN, device_label(device));
+    pen_text(&name, INK_PLAIN, short_device_name(device_label(device), name_end - name.x));
     if (same_device(device, explorer->setup.device) && name.x + 2 <= name_end)
         pen_text(&name, INK_ACCENT, " ●");
     pen->x = name_end + 1;

@@ -23,6 +23,7 @@ void explorer_show(Explorer *explorer, View view)
         explorer->tab = view;
     }
     explorer->view = view;
+    explorer->prompt.open = false;
     explorer->page = (Cursor){0};
 }
 
@@ -54,9 +55,8 @@ static bool same_setup(const Setup *a, const Setup *b)
 {
     const Request *x = &a->request, *y = &b->request;
     return a->device == b->device && a->kernel == b->kernel && x->min_blocks == y->min_blocks &&
-           memcmp(&x->launch, &y->launch, sizeof(Launch)) == 0 &&
-           memcmp(&x->size, &y->size, sizeof(Shape)) == 0 &&
-           memcmp(&x->grid, &y->grid, sizeof(Shape)) == 0;
+           memcmp(&x->launch, &y->launch, sizeof(Launch)) == 0 && shape_equal(x->size, y->size) &&
+           shape_equal(x->grid, y->grid);
 }
 
 Result explorer_evaluate(const Explorer *explorer, const Setup *setup)

@@ -26,6 +26,7 @@ static const struct {
     {CELL_SGPRS, "sgprs", KERNELS, 1},
     {CELL_SMEM, "smem", BOTH, 3},
     {CELL_LOCAL, "local_bytes", KERNELS, 3},
+    {CELL_PRIVATE, "local_bytes", KERNELS, 3},
     {CELL_SPILLED, "spill_bytes", KERNELS, 2},
     {CELL_BLOCK, "block", BOTH, 3},
     {CELL_OCCUPANCY, "occupancy", BOTH, ESSENTIAL},
@@ -115,7 +116,7 @@ const char *sort_field_beside(const Columns *columns, const char *field, int dir
     const char *fields[LAYOUT_COUNT + 2] = {"kernel"};
     int count = 1;
     for (int i = 0; i < LAYOUT_COUNT; i++)
-        if (columns->widths[layout[i].cell])
+        if (columns->widths[layout[i].cell] && !text_equal(fields[count - 1], layout[i].sort_field))
             fields[count++] = layout[i].sort_field;
     int at = 0;
     while (at < count && !(field && text_equal(field, fields[at])))
@@ -161,7 +162,7 @@ void draw_row_name(Pen *pen, const Columns *columns, const char *name, bool sele
     if (columns->of_kernels)
         write_short_name(&text, name, columns->name_width);
     else
-        write_text(&text, name);
+        write_text(&text, short_device_name(name, columns->name_width));
     pen_text(pen, INK_PLAIN, selected ? "▶" : " ");
     pen_cell(pen, 1 + columns->name_width, INK_PLAIN, writer_text(&text));
     if (selected)
@@ -173,7 +174,7 @@ static Ink cell_ink(Cell cell, const Result *result)
 {
     if (!can_launch(&result->occupancy) && (cell == CELL_OCCUPANCY || cell == CELL_LIMIT))
         return INK_BAD;
-    if (cell == CELL_LOCAL && result->kernel->spills == ANSWER_YES)
+    if ((cell == CELL_LOCAL || cell == CELL_PRIVATE) && result->kernel->spills == ANSWER_YES)
         return INK_WARNING;
     return cell == CELL_OCCUPANCY ? INK_STRONG : cell <= CELL_CACHE_KEY ? INK_FAINT : INK_PLAIN;
 }

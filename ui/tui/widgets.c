@@ -81,12 +81,6 @@ void draw_notice(Canvas *canvas, Rect area, const char *text)
     pen_paragraph(&pen, INK_PLAIN, text);
 }
 
-Ink occupancy_ink(int64_t percent)
-{
-    Tone tone = occupancy_tone(percent);
-    return tone == TONE_GOOD ? INK_GOOD : tone == TONE_WARNING ? INK_WARNING : INK_BAD;
-}
-
 /* A page makes all text safe, so the only escapes in its output are those of its own tones. */
 static Page recording_page(Writer *out, int width)
 {

@@ -34,7 +34,6 @@ Rect draw_pane(Canvas *canvas, Rect area, const char *title, const char *note);
 /* A few words in the middle of an area that has nothing else to show. */
 void draw_notice(Canvas *canvas, Rect area, const char *text);
 void draw_bar(Pen *pen, int64_t percent, int width);
-Ink occupancy_ink(int64_t percent);
 
 /* Draws one part of the text output from the pen's column on, and ends its line. */
 typedef void Section(Page *page, const Result *result);

@@ -1,7 +1,6 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "catalog/architectures.h"
 #include "catalog/products.h"
 #include "cli/devices/selection.h"
 #include "ui/report/report.h"
@@ -12,16 +11,6 @@
     "max_threads_per_block,max_threads_per_sm,max_warps_per_sm,max_blocks_per_sm,"                 \
     "max_regs_per_thread,regs_per_block,regs_per_sm,smem_per_block,smem_per_block_optin,"          \
     "smem_per_sm,smem_reserved,source"
-
-static DeviceList built_in_devices(void)
-{
-    DeviceList devices = {0};
-    for (size_t i = 0; i < product_count(); i++)
-        *APPEND(&devices) = product_device(i);
-    for (size_t i = 0; architecture_at(i); i++)
-        *APPEND(&devices) = architecture_device(architecture_at(i));
-    return devices;
-}
 
 static const char *source_of(const Device *device)
 {

@@ -3,18 +3,12 @@
 #include "cli/commands.h"
 #include "ui/report/checkup.h"
 
-static Status refuse(const Error *error)
-{
-    complain("%s", error->message);
-    return STATUS_BAD_INPUT;
-}
-
 Status command_doctor(const Options *options, Writer *out)
 {
     unsigned backends;
     Error error;
     if (!backends_parse(options->backends, &backends, &error))
-        return refuse(&error);
+        return refuse_with(&error);
     Checkup checkup = checkup_run(backends, options->timeout_ms);
     Status status = checkup.faults ? STATUS_FAILED_CHECK : STATUS_ANSWERED;
     if (!is_for_programs(&options->style)) {
@@ -22,7 +16,7 @@ Status command_doctor(const Options *options, Writer *out)
         print_checkup(&page, &checkup);
         page_close(&page);
     } else if (!write_checkup_records(out, options->style, &checkup, &error)) {
-        status = refuse(&error);
+        status = refuse_with(&error);
     }
     checkup_free(&checkup);
     return status;

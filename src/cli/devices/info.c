@@ -4,14 +4,16 @@
 #include "cli/devices/selection.h"
 #include "device/snapshot.h"
 #include "ui/report/report.h"
+#include "ui/result/columns.h"
 
 static void print_devices(const Options *options, const DeviceList *devices, Writer *out)
 {
     Page page = page_open(out);
     if (!devices->count) {
         page_paragraph(&page, 0, TONE_PLAIN,
-                       "No CUDA or OpenCL device was found. --doctor says why, and --catalog lists "
-                       "the built-in devices that -d can name, as in devinfo --info -d h100.");
+                       "No %s device was found. --doctor says why, and --catalog lists "
+                       "the built-in devices that -d can name, as in devinfo --info -d h100.",
+                       options->backends ? options->backends : "CUDA or OpenCL");
     } else if (options->command == COMMAND_LIST) {
         print_device_list(&page, devices);
     } else if (devices->count > 1 && options->devices && strchr(options->devices, ',')) {
@@ -32,9 +34,16 @@ static bool choose_fields(const Options *options, const DeviceList *devices, Fie
 {
     *fields = usual_device_fields(devices, options->all);
     bool brief = options->style.format == FORMAT_TEXT && !options->all;
-    return fields_choose(device_field_name, brief ? "id,name,arch,sm_count,memory_bytes" : NULL,
-                         fields, error) &&
-           fields_choose(device_field_name, options->style.fields, fields, error);
+    fields_choose(device_field_name, brief ? "id,name,arch,sm_count,memory_bytes" : NULL, fields,
+                  error);
+    if (fields_choose(device_field_name, options->style.fields, fields, error))
+        return true;
+    FieldList of_results = {0};
+    if (fields_choose(column_name, options->style.fields, &of_results, &(Error){0}))
+        error_set(error, "-o '%s' is about a launch; add --block, or --occupancy",
+                  options->style.fields);
+    free(of_results.items);
+    return false;
 }
 
 Status command_info(const Options *options, Writer *out)
@@ -53,15 +62,9 @@ Status command_info(const Options *options, Writer *out)
     } else if (choose_fields(options, devices, &fields, &error)) {
         write_device_records(out, options->style, &fields, devices, NULL);
     } else {
-        complain("%s", error.message);
-        status = STATUS_BAD_INPUT;
+        status = refuse_with(&error);
     }
     free(fields.items);
     device_list_free(&selection.devices);
     return status;
-}
-
-Status command_list(const Options *options, Writer *out)
-{
-    return command_info(options, out);
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "backends/request.h"
+#include "catalog/architectures.h"
 #include "cli/devices/stored.h"
 #include "device/lookup.h"
 #include "device/properties.h"
@@ -148,7 +149,12 @@ static Status fail_missing(const Selector *selector, const Choice *choice, Error
     const char *advice = "--list shows the live ones";
     if (!first_driver(selector, prefix, DRIVER_ANSWERED))
         advice = prefix && empty ? empty->cause : "--doctor says why";
-    if (selector->is_default)
+    Label architecture = label_format("sm_%.2s", choice->word);
+    if (choice->id.kind == ID_INDEX && choice->kind == CHOICE_LIVE &&
+        architecture_find(architecture.text))
+        error_set(error, "there is no live device '%s'; the architecture is %s", choice->word,
+                  architecture.text);
+    else if (selector->is_default)
         error_set(error, "no OpenCL device was found; %s", advice);
     else if (choice->kind == CHOICE_ALL)
         error_set(error, "no live device was found; %s", advice);
@@ -270,10 +276,8 @@ Status select_devices(const Options *options, Wanted wanted, Selection *selectio
     *selection = (Selection){0};
     unsigned backends;
     Error error;
-    if (!backends_parse(options->backends, &backends, &error)) {
-        complain("%s", error.message);
-        return STATUS_BAD_INPUT;
-    }
+    if (!backends_parse(options->backends, &backends, &error))
+        return refuse_with(&error);
     Selector selector = selector_new(options->devices, wanted);
     if (selector.needs_drivers) {
         selector.discovery = discovery_new(backends, options->timeout_ms);

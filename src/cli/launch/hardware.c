@@ -14,7 +14,7 @@ static bool is_to_be_asked(const Options *options, const Subject *subject)
     if (subject->device->origin != ORIGIN_LIVE || !(subject->device->backends & BACKEND_CUDA))
         return false;
     bool clustered = options->request.launch.inputs[INPUT_CLUSTER] > 0 ||
-                     (subject->kernel && subject->kernel->cluster > 0);
+                     (subject->kernel && subject->kernel->cluster[0]);
     for (size_t i = 0; i < options->launch_rules.count; i++)
         clustered |= options->launch_rules.items[i].request.launch.inputs[INPUT_CLUSTER] > 0;
     return clustered && input_applies(subject->device, INPUT_CLUSTER);

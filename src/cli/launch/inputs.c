@@ -189,19 +189,11 @@ bool inputs_sort(const Options *options, Inputs *inputs, Error *error)
     return true;
 }
 
-static bool any_kernel_matches(const KernelSet *set, const char *text)
-{
-    for (size_t i = 0; i < set->kernels.count; i++)
-        if (kernel_matches(&set->kernels.items[i], text))
-            return true;
-    return false;
-}
-
 Status report_unmatched_rules(const Options *options, const KernelSet *set)
 {
     Status status = STATUS_ANSWERED;
     for (size_t i = 0; set->kernels.count && i < options->launch_rules.count; i++)
-        if (!any_kernel_matches(set, options->launch_rules.items[i].text)) {
+        if (!kernel_set_has_match(set, options->launch_rules.items[i].text)) {
             complain("--launch '%s' matches no kernel", options->launch_rules.items[i].text);
             status = STATUS_BAD_INPUT;
         }

@@ -1,16 +1,12 @@
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "base/text.h"
 #include "catalog/products.h"
 #include "cli/launch/hardware.h"
 #include "cli/launch/inputs.h"
 #include "cli/launch/report.h"
 #include "ui/result/views.h"
-
-static Status refuse(const Error *error)
-{
-    complain("%s", error->message);
-    return STATUS_BAD_INPUT;
-}
 
 /* A person is shown some well-known GPUs. A script would take their numbers for its own. */
 static Status stand_in_for_gpu(const Options *options, DeviceList *devices)
@@ -33,6 +29,19 @@ static Status stand_in_for_gpu(const Options *options, DeviceList *devices)
     return STATUS_ANSWERED;
 }
 
+/* For `devinfo h100`. */
+static bool check_not_a_device(const Options *options, Error *error)
+{
+    Device device;
+    if (options->files.count != 1 || access(options->files.items[0], F_OK) == 0 ||
+        !catalog_find(options->files.items[0], &device, error))
+        return true;
+    error_set(error, "%s: there is no such file; for the GPU, write -d %s", options->files.items[0],
+              device.id);
+    device_free(&device);
+    return false;
+}
+
 /* Says what could not be read or matched. */
 static Status report_files(const Options *options, const Inputs *inputs)
 {
@@ -41,6 +50,9 @@ static Status report_files(const Options *options, const Inputs *inputs)
         complain("%s", set->problems.items[i]);
     for (size_t i = 0; i < set->notes.count; i++)
         complain("%s", set->notes.items[i]);
+    if (!set->kernels.count && options->files.count &&
+        text_ends_with(options->files.items[0], ".json"))
+        complain("a saved device goes after -d, and saved results after --baseline");
     if (!set->kernels.count)
         return options->files.count ? STATUS_FAILED_CHECK : STATUS_ANSWERED;
 
@@ -56,20 +68,20 @@ static Status report_files(const Options *options, const Inputs *inputs)
 static Status answer(const Options *options, Inputs *inputs, Writer *out)
 {
     Error error;
-    if (!inputs_check_options(options, &error))
-        return refuse(&error);
+    if (!inputs_check_options(options, &error) || !check_not_a_device(options, &error))
+        return refuse_with(&error);
     Status status = inputs_select_devices(options, inputs);
     if (!status && inputs->selection.no_gpu)
         status = stand_in_for_gpu(options, &inputs->selection.devices);
     if (status)
         return status;
     if (!inputs_check_devices(options, &inputs->selection.devices, &error))
-        return refuse(&error);
+        return refuse_with(&error);
 
     status = inputs_read_files(options, inputs, NULL);
     if (!inputs_plan(options, inputs, &error) ||
         !inputs_check_devices(options, &inputs->architectures, &error))
-        return refuse(&error);
+        return refuse_with(&error);
     status = larger(status, report_files(options, inputs));
     if (!is_for_programs(&options->style) && inputs->plan.row_count > MAX_TEXT_ROWS) {
         complain("text shows at most %s rows; add --csv or --json", count_text(MAX_TEXT_ROWS).text);
@@ -79,7 +91,7 @@ static Status answer(const Options *options, Inputs *inputs, Writer *out)
     if (asked)
         return asked;
     if (!inputs_sort(options, inputs, &error))
-        return refuse(&error);
+        return refuse_with(&error);
 
     return larger(status, report(options, inputs, out));
 }

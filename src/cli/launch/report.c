@@ -64,6 +64,15 @@ static bool fails_by_itself(const Options *options, const Plan *plan)
     return false;
 }
 
+/* Libraries keep modules for single architectures. That is no fault if the user picked other
+   kernels, or asks only what changed and no kernel went missing. */
+static bool needs_all_code(const Options *options, const Comparison *comparison)
+{
+    Checks others = options->checks;
+    others.baseline = NULL;
+    return !options->kernel_filter && (has_check(&others) || comparison->removed);
+}
+
 Status report(const Options *options, const Inputs *inputs, Writer *out)
 {
     const Plan *plan = &inputs->plan;
@@ -74,14 +83,14 @@ Status report(const Options *options, const Inputs *inputs, Writer *out)
     Status status = checks->baseline ? baseline_load(options, inputs, &baseline) : STATUS_ANSWERED;
     if (status)
         add_finding(&findings, FAULT_UNREADABLE, UNKNOWN);
-    if (verdict.findings) {
-        check_coverage(checks, plan, &inputs->kernels, &inputs->selection.devices,
-                       options->kernel_filter != NULL, &findings);
-        check_rows(checks, plan, &findings);
-    }
     if (checks->baseline && !status) {
-        baseline_compare(&baseline, plan, &findings);
+        baseline_compare(&baseline, options, plan, &findings);
         verdict.comparison = &baseline.comparison;
+    }
+    if (verdict.findings) {
+        check_coverage(plan, &inputs->kernels, &inputs->selection.devices,
+                       needs_all_code(options, &baseline.comparison), &findings);
+        check_rows(checks, plan, &findings);
     }
 
     if (is_for_programs(&options->style))

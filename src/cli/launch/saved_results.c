@@ -24,7 +24,7 @@ bool is_saved_results(const char *path)
         start[fread(start, 1, sizeof start - 1, file)] = '\0';
         fclose(file);
     }
-    return start[strspn(start, "\xEF\xBB\xBF \t\r\n")] == '{';
+    return start[strspn(start, BYTE_ORDER_MARK " \t\r\n")] == '{';
 }
 
 typedef struct {

@@ -3,18 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/occupancy.h"
+
 enum { MOST_REGS = 255, MOST_BARRIERS = 16, REGS_UNIT = 8 };
 
 /* No device takes this many threads or bytes, so more is refused just the same. */
 enum { TOO_MUCH = 1 << 30 };
-
-/* The probe is not compiled under a kernel's launch bounds, so it would run where that cannot. */
-static bool kernel_refuses(const Launch *launch)
-{
-    if (shape_volume(launch->required_block))
-        return memcmp(&launch->block, &launch->required_block, sizeof(Shape)) != 0;
-    return launch->launch_bound != UNKNOWN && launch->inputs[INPUT_BLOCK] > launch->launch_bound;
-}
 
 static bool add_cuda_inputs(const Device *device, const Launch *launch, Trial *trial)
 {
@@ -49,7 +43,9 @@ static bool make_trial(const Device *device, const Launch *launch, bool run, Tri
     };
     bool possible = device->backends & BACKEND_CUDA ? add_cuda_inputs(device, launch, trial)
                                                     : add_opencl_inputs(launch, trial);
-    return possible && !kernel_refuses(launch) && (run || trial->cluster != UNKNOWN);
+    /* The probe has none of a kernel's bounds, so it would run where the kernel cannot. */
+    return possible && kernel_refusal(launch).kind == REFUSAL_NONE &&
+           (run || trial->cluster != UNKNOWN);
 }
 
 typedef struct {

@@ -1,7 +1,6 @@
 #include "cli/source/builds.h"
 
 #include <poll.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -142,9 +141,8 @@ static void advance(Source *source, Build *build)
 
 static size_t most_at_once(const Build *build)
 {
-    cpu_set_t cores;
-    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-    return smaller(count, build->toolchain == &driver_toolchain ? MOST_ON_DRIVERS : MOST_AT_ONCE);
+    return smaller(usable_cores(),
+                   build->toolchain == &driver_toolchain ? MOST_ON_DRIVERS : MOST_AT_ONCE);
 }
 
 /* What fails under one cap would only fail again under the next. */

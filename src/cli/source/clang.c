@@ -72,11 +72,11 @@ static void start(Source *source, Build *build)
     const char *arch = build->device->arch, *clang, *libraries;
     if (!choose(source, build->attempt, &clang, &libraries)) {
         if (build->lacks_libraries)
-            build_fail(
-                source, build, STATUS_BAD_INPUT,
-                "clang found no ROCm device libraries for %s that it can use, and without "
-                "them the registers would be wrong; install rocm-device-libs or set ROCM_PATH",
-                arch);
+            build_fail(source, build, STATUS_BAD_INPUT,
+                       "clang found no ROCm device libraries for %s that it can use, and without "
+                       "them the registers would be wrong; install a rocm-device-libs that is new "
+                       "enough for it, or set ROCM_PATH",
+                       arch);
         else
             build_fail(source, build, STATUS_BAD_INPUT,
                        "no clang that knows %s was found; install clang and rocm-device-libs, or "
@@ -86,9 +86,12 @@ static void start(Source *source, Build *build)
     }
     const int64_t *inputs = source->options->request.launch.inputs;
     Arguments command = {0};
-    arguments_add(&command, clang, "-x", "cl", "-target", "amdgcn-amd-amdhsa", "-O3",
+    arguments_add(&command, clang, "-x", "cl", "-target", "amdgcn-amd-amdhsa",
                   arena_format(arena, "-mcpu=%s", arch), "-o", build->output,
                   path_as_word(source->path, arena));
+    /* Any -O would overrule it. */
+    if (!source->options->cflags || !strstr(source->options->cflags, "-cl-opt-disable"))
+        arguments_add(&command, "-O3");
     if (libraries)
         arguments_add(&command, libraries);
     if (inputs[INPUT_WARP_SIZE] == 64)

@@ -40,12 +40,11 @@ static bool flags_name_architecture(const Arguments *flags)
 /* The device's own, with the a or f that -d or the PTX asks for. */
 static Label architecture_option(Source *source, const Device *device)
 {
-    const char *named = source->options->devices ? source->options->devices : "";
     Label target =
         source->kind == SOURCE_PTX ? ptx_target(writer_text(&source->text)) : (Label){""};
     for (const char *suffix = "af"; *suffix; suffix++) {
         Label specific = label_format("%s%c", device->arch, *suffix);
-        if (strcasestr(named, specific.text) || text_equal(target.text, specific.text))
+        if (device->code_suffix == *suffix || text_equal(target.text, specific.text))
             return label_format("-arch=%s", specific.text);
     }
     return label_format("-arch=%s%s", device->arch, text_ends_with(target.text, "f") ? "f" : "");
@@ -143,6 +142,10 @@ static bool finish(Source *source, Build *build)
     if (child->state == CHILD_UNSTARTED && child->code == ENOENT)
         return false;
     build_read_output(source, build, compiler_name(source));
+    if (build->status &&
+        strstr(writer_text(&child->streams[STREAM_ERRORS]), "not supported on .target"))
+        build_note(source, build, "for instructions that only this architecture has, give -d %sa",
+                   build->device->arch);
     bool compiled_none = !build->status && !build->kernels.kernels.count &&
                          !strstr(writer_text(&child->streams[STREAM_ERRORS]), "entry function");
     if (compiled_none) {

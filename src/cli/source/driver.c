@@ -33,7 +33,7 @@ static void write_source(Writer *out, Source *source, Family family)
     /* This names the file in a compiler's messages. NVIDIA's would only count it as a line. */
     if (family != FAMILY_NVIDIA)
         write_line_directive(out, source->path);
-    size_t mark = text_starts_with(writer_text(&source->text), "\xEF\xBB\xBF") ? 3 : 0;
+    size_t mark = text_starts_with(writer_text(&source->text), BYTE_ORDER_MARK) ? 3 : 0;
     write_bytes(out, source->text.data + mark, source->text.length - mark);
 }
 
@@ -72,7 +72,7 @@ static Kernel kernel_from_queries(const Device *device, BuiltKernel built)
     if (built.spill_bytes != UNKNOWN)
         kernel.spills = built.spill_bytes ? ANSWER_YES : ANSWER_NO;
     /* NVIDIA says 256 of kernels that run at 1,024; their registers set the true limit. */
-    if (device->family != FAMILY_NVIDIA)
+    if (device->family != FAMILY_NVIDIA && built.largest_group != device->max_threads_per_block)
         kernel.launch_bound = built.largest_group;
     for (int axis = 0; axis < 3; axis++)
         kernel.required_block[axis] = built.required_group[axis];

@@ -75,7 +75,9 @@ static void use_selection(Tui *tui, const DeviceList *devices)
             explorer_offer_device(explorer, device);
     }
     explorer->device_is_chosen = true;
-    if (explorer->marks.count > 1 && explorer->view == VIEW_OCCUPANCY && !explorer->history.count)
+    bool untouched =
+        explorer->view == VIEW_OCCUPANCY && !explorer->history.count && !explorer->prompt.open;
+    if (explorer->marks.count > 1 && untouched)
         explorer_show(explorer, VIEW_COMPARE);
 }
 
@@ -178,10 +180,8 @@ Status command_tui(const Options *options, Writer *out)
     static Loader loader;
     Error error;
     unsigned backends;
-    if (!backends_parse(options->backends, &backends, &error) || !check_options(options, &error)) {
-        complain("%s", error.message);
-        return STATUS_BAD_INPUT;
-    }
+    if (!backends_parse(options->backends, &backends, &error) || !check_options(options, &error))
+        return refuse_with(&error);
     loader_open(&loader, options);
     Tui tui = {
         .options = options,

@@ -186,14 +186,6 @@ static void read_bundle(Reading *reading, size_t index, const void *bundles)
     reading_release(reading, bytes);
 }
 
-static Bytes skip_zeros(Bytes bytes)
-{
-    size_t zeros = 0;
-    while (zeros < bytes.size && !bytes.data[zeros])
-        zeros++;
-    return bytes_from(bytes, zeros);
-}
-
 static void report_unreadable(Reading *reading, Bytes bytes)
 {
     int version = (int)bytes_number(bytes, VERSION_AT, 2);
@@ -211,8 +203,9 @@ static void report_unreadable(Reading *reading, Bytes bytes)
 void read_hip_section(Reading *reading, Bytes bytes)
 {
     BundleList bundles = {0};
-    bytes = skip_zeros(bytes);
-    for (size_t size; (size = bundle_size(bytes)); bytes = skip_zeros(bytes_from(bytes, size)))
+    bytes = bytes_after_zeros(bytes);
+    for (size_t size; (size = bundle_size(bytes));
+         bytes = bytes_after_zeros(bytes_from(bytes, size)))
         *APPEND(&bundles) = bytes_slice(bytes, 0, size);
     reading_parts(reading, bundles.count, read_bundle, bundles.items);
     if (bytes.size)

@@ -10,6 +10,7 @@
 
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "kernels/logs/usage.h"
 
 enum { NOBODY = -1 };
@@ -32,6 +33,7 @@ typedef struct Project {
 
     Indexes module; /* the kernels since the "gmem" line that starts a run of ptxas */
     bool module_is_relocatable, module_is_whole;
+    bool module_lacks_stack_size; /* a sign of -rdc that says nothing of calls */
 } Project;
 
 static Project *project_of(Compilers *compilers, Cursor line)
@@ -41,7 +43,7 @@ static Project *project_of(Compilers *compilers, Cursor line)
     if (take_through(&line, ">", &prefix)) {
         const char *blank = memrchr(prefix.at, ' ', cursor_length(prefix));
         Cursor word = {blank ? blank : prefix.at, prefix.end};
-        take(&word, "\xEF\xBB\xBF");
+        take(&word, BYTE_ORDER_MARK);
         if (!take_number(&word, &number) || cursor_length(word))
             number = 0;
     }
@@ -86,11 +88,16 @@ static void read_compile_time(Project *project, Log *log)
 static void end_module(Project *project, Log *log, bool relocatable)
 {
     credit_callee(project, log);
-    bool unlinked = (relocatable || project->module_is_relocatable) && !project->module_is_whole;
-    for (size_t i = 0; i < project->module.count; i++)
-        log->records.items[project->module.items[i]].kernel.unlinked = unlinked;
+    bool may_call = (relocatable || project->module_is_relocatable) && !project->module_is_whole;
+    for (size_t i = 0; i < project->module.count; i++) {
+        Kernel *kernel = &log->records.items[project->module.items[i]].kernel;
+        kernel->calls_unlinked = may_call;
+        kernel->unlinked =
+            may_call || (project->module_lacks_stack_size && !project->module_is_whole);
+    }
     project->module.count = 0;
-    project->module_is_relocatable = project->module_is_whole = false;
+    project->module_is_relocatable = project->module_is_whole = project->module_lacks_stack_size =
+        false;
     project->caller = NOBODY;
 }
 
@@ -220,7 +227,7 @@ static bool read_usage(Project *project, Log *log, Tool tool, Cursor line)
            prints it unless it is zero. */
         record->whole_program = figures[STACK] != UNKNOWN;
         project->module_is_whole |= record->whole_program;
-        project->module_is_relocatable |= figures[BARRIERS] != UNKNOWN && kernel->local_bytes > 0;
+        project->module_lacks_stack_size |= figures[BARRIERS] != UNKNOWN && kernel->local_bytes > 0;
         project->caller = record - log->records.items;
     }
     kernel->regs = regs;
@@ -264,11 +271,11 @@ static bool read_nvlink(Project *project, Log *log, Cursor line)
 }
 
 /* Moves past "ptxas info    :", or the "ptxas : info :" of Visual Studio's builds. */
-static bool take_heading(Cursor *line, const char *tool, Cursor *prefix)
+static bool take_heading(Cursor *line, const char *tool, const char *kind, Cursor *prefix)
 {
     for (Cursor rest = *line; take_through(&rest, tool, prefix);) {
         take(&rest, ":");
-        if (take(&rest, "info :")) {
+        if (take(&rest, kind)) {
             prefix->at = line->at;
             *line = rest;
             return true;
@@ -288,16 +295,19 @@ void compilers_read_line(Compilers *compilers, Log *log, Cursor line)
 {
     Cursor prefix, symbol;
     bool sound = true;
-    if (take_heading(&line, "ptxas", &prefix)) {
+    if (take_heading(&line, "ptxas", "info :", &prefix)) {
         sound = read_ptxas(compilers, project_of(compilers, prefix), log, line) &&
-                !take_heading(&line, "ptxas", &prefix);
-    } else if (take_heading(&line, "nvlink", &prefix)) {
+                !take_heading(&line, "ptxas", "info :", &prefix);
+    } else if (take_heading(&line, "nvlink", "info :", &prefix)) {
         sound = read_nvlink(project_of(compilers, prefix), log, line);
     } else if (take_through(&line, "bytes stack frame", &prefix)) {
         sound = read_frame(project_of(compilers, prefix), log, prefix, line);
     } else if (take_through(&line, "Stack size for entry function '", NULL)) {
         if (take_through(&line, "' cannot be statically determined", &symbol))
             log_add(log, FROM_STACK_WARNING, symbol, NO_IMAGE)->state = RECORD_DROPPED;
+    } else if (take_heading(&line, "ptxas", "error :", &prefix) ||
+               take_heading(&line, "nvlink", "error :", &prefix)) {
+        mention(&log->errors, log->line);
     } else if (!compilers->relocatable && asks_for_relocatable_code(line)) {
         for (size_t i = 0; i < compilers->projects.count; i++)
             end_module(&compilers->projects.items[i], log, false);

@@ -44,6 +44,7 @@ typedef struct {
     const char *line;    /* the one being read */
     Mentions damaged;    /* lines that start well and end badly */
     Mentions stray;      /* figures that follow no kernel's name */
+    Mentions errors;     /* of ptxas or nvlink, which print figures all the same */
     bool loose_spills;   /* a device function spills, and its callers are not known */
     const char *refusal; /* the limit that it passed */
 } Log;

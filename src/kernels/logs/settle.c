@@ -64,6 +64,7 @@ static void supersede(Record **records, size_t count)
         if (linked_later[record->image])
             record->state = RECORD_DROPPED;
         record->kernel.unlinked |= any_linked_later;
+        record->kernel.calls_unlinked |= any_linked_later;
     }
 }
 
@@ -148,7 +149,7 @@ static void settle_spills(const Log *log, Record *record)
 {
     Kernel *kernel = &record->kernel;
     if (record->tool == FROM_DUMP && record->holds_reserve == ANSWER_NO) {
-        kernel->unlinked = true;
+        kernel->unlinked = kernel->calls_unlinked = true;
         kernel->local_bytes = UNKNOWN;
     }
     bool has_no_stack = kernel->local_bytes == 0 && !kernel->unlinked;
@@ -178,6 +179,7 @@ static void add_kernel(Settling *settling, Record *record)
     }
     remove_reserve(settling, record);
     settle_spills(settling->log, record);
+    record->kernel.from_log = true;
     if (record->image != NO_IMAGE)
         record->kernel.image = image_of(settling, record);
     reading_add_kernel(reading, record->kernel, targets);
@@ -199,6 +201,9 @@ static void complain(const Settling *settling)
     const Log *log = settling->log;
     /* A text that names no kernel may be a script or a manual that a folder's scan came upon. */
     __typeof__(reading_note) *report = log->records.count ? reading_problem : reading_note;
+    if (log->errors.count)
+        report(reading, "the build failed with %s, so some of its kernels do not exist",
+               place_text(settling, log->errors, "error").text);
     if (log->damaged.count)
         report(reading, "cannot read %s, cut short, wrapped or mixed with other output",
                place_text(settling, log->damaged, "line").text);

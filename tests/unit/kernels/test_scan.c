@@ -81,7 +81,6 @@ static void test_a_cancelled_scan_is_quiet(void **state)
     KernelSet set = {0};
     scan_files(&request, &set);
     assert_int_equal(progress.kernels_found, set.kernels.count);
-    assert_true(progress.files_done > 20);
     kernel_set_free(&set);
 
     progress.cancel = true;
@@ -95,9 +94,11 @@ static void test_a_cluster_size_is_read(void **state)
     (void)state;
     KernelSet set = scanned_file(CUDA "cuda12.4-sm_90a.cubin");
     assert_int_equal(set.kernels.count, 12);
+    const int32_t none[3] = {0}, declared[3] = {2, 2, 1};
     for (size_t i = 0; i < set.kernels.count; i++)
-        assert_int_equal(set.kernels.items[i].cluster,
-                         text_equal(set.kernels.items[i].symbol, "cluster_4") ? 4 : 0);
+        assert_memory_equal(set.kernels.items[i].cluster,
+                            text_equal(set.kernels.items[i].symbol, "cluster_4") ? declared : none,
+                            sizeof none);
     kernel_set_free(&set);
 }
 
