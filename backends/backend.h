@@ -1,4 +1,4 @@
-/* A way to reach devices. Adding one is a folder here and a line in registry.c. */
+/* A way to reach devices. docs/architecture.md says how to add one. */
 #pragma once
 
 #include "device/inventory.h"

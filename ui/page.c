@@ -53,12 +53,8 @@ void page_close(Page *page)
     writer_free(&page->scratch);
 }
 
-static void put(Page *page, Tone tone, const char *text, int count)
+static void write_toned(Page *page, Tone tone, const char *text, int count)
 {
-    if (!*text || count <= 0)
-        return;
-    write_spaces(page->out, page->pending_spaces);
-    page->pending_spaces = 0;
     bool colored = page->color && tone != TONE_PLAIN;
     if (colored)
         write_text(page->out, tone_codes[tone]);
@@ -66,6 +62,20 @@ static void put(Page *page, Tone tone, const char *text, int count)
         write_printable(page->out, text, strlen(text), page->unicode);
     if (colored)
         write_text(page->out, "\033[0m");
+}
+
+static void put(Page *page, Tone tone, const char *text, int count)
+{
+    if (!*text || count <= 0)
+        return;
+    if (page->sink) {
+        page->sink->put(page->sink, TONE_PLAIN, " ", page->pending_spaces);
+        page->sink->put(page->sink, tone, text, count);
+    } else {
+        write_spaces(page->out, page->pending_spaces);
+        write_toned(page, tone, text, count);
+    }
+    page->pending_spaces = 0;
     page->column += count * text_width(text);
 }
 
@@ -81,7 +91,10 @@ void page_repeat(Page *page, Tone tone, const char *symbol, int count)
 
 void page_newline(Page *page)
 {
-    write_char(page->out, '\n');
+    if (page->sink)
+        page->sink->newline(page->sink);
+    else
+        write_char(page->out, '\n');
     page->column = page->pending_spaces = 0;
 }
 

@@ -9,8 +9,15 @@ typedef enum { TONE_PLAIN, TONE_STRONG, TONE_FAINT, TONE_GOOD, TONE_WARNING, TON
 /* Prose keeps to this width; tables may use all of a wider terminal. */
 enum { PROSE_WIDTH = 80 };
 
+/* Takes a page's text in place of a writer, and must make it safe itself. */
+typedef struct PageSink {
+    void (*put)(struct PageSink *sink, Tone tone, const char *text, int count);
+    void (*newline)(struct PageSink *sink);
+} PageSink;
+
 typedef struct {
     Writer *out;
+    PageSink *sink; /* or NULL */
     Writer scratch;
     int width;
     int column;

@@ -1,4 +1,4 @@
-/* One function, in a file of its own, for each thing that devinfo does. */
+/* One function for each thing that devinfo does. */
 #pragma once
 
 #include "cli/options.h"

@@ -1,26 +1,8 @@
 /* Which live device an id means, given the drivers that have answered so far. */
 #pragma once
 
-#include "base/units.h"
 #include "device/inventory.h"
-
-typedef enum {
-    ID_INDEX,
-    ID_OF_DRIVER, /* cuda:1, opencl:0, opencl:pocl:0 */
-    ID_UUID,
-    ID_PCI_ADDRESS,
-    ID_FIRST_GPU,
-    ID_FIRST_OPENCL_DEVICE, /* a GPU if there is one */
-} IdKind;
-
-typedef struct {
-    IdKind kind;
-    int64_t number;
-    Label text; /* the driver's prefix, or the UUID or address as devices spell it */
-} LiveId;
-
-/* False for a word that does not have the form of a live device's id. */
-bool live_id_parse(const char *word, LiveId *id);
+#include "device/live_id.h"
 
 /* With neither `device` nor `doubt`, no device has the id. */
 typedef struct {
@@ -30,6 +12,3 @@ typedef struct {
 } Lookup;
 
 Lookup inventory_lookup(const Inventory *inventory, const LiveId *id);
-
-Label uuid_text(const unsigned char *bytes, size_t count);
-Label pci_address_text(unsigned domain, unsigned bus, unsigned device, unsigned function);

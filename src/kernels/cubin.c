@@ -22,8 +22,6 @@ enum {
     FIRST_TO_HOLD_RESERVE = 90,
     FIRST_TO_MARK_SPILLS = 128, /* CUDA 12.8 */
     DYNAMIC_SMEM_ALIGNMENT = 16,
-    MOST_REGISTERS = 255,
-    MOST_BARRIERS = 16,
 };
 
 typedef struct {
@@ -179,7 +177,7 @@ static bool describe_kernel(const Cubin *cubin, size_t index, Kernel *kernel)
     /* Older compilers keep both counts in spare bits of the section's header. */
     int64_t regs = function->regs ? function->regs : function->code->info >> 24;
     int64_t barriers = larger(function->barriers, (function->code->flags >> 20) & 0x7F);
-    if (!regs || regs > MOST_REGISTERS || barriers > MOST_BARRIERS)
+    if (!regs || regs > MOST_REGS || barriers > MOST_BARRIERS)
         return false;
     kernel->regs = (int32_t)regs;
     kernel->barriers = (int32_t)barriers;

@@ -47,6 +47,8 @@ typedef struct {
 } KernelSet;
 
 enum { MAX_TARGETS = 32 };
+/* What any NVIDIA kernel can use. */
+enum { MOST_REGS = 255, MOST_BARRIERS = 16 };
 
 /* A kernel of which nothing is known yet. */
 Kernel kernel_new(void);

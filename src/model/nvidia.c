@@ -1,8 +1,8 @@
 #include "model/family.h"
+#include "model/kernel.h"
 
 enum {
     REGISTER_UNIT = 256, /* a warp's registers come in multiples of this */
-    BARRIERS_PER_BLOCK = 16,
     LARGEST_CLUSTER = 16,
     HOPPER = 90,
     HOPPER_CLUSTERED_BLOCKS = 8, /* measured: the most that an SM holds, at any cluster size */
@@ -108,7 +108,7 @@ static Range range(const Device *device, const Launch *launch, Input input)
     case INPUT_SMEM:
         return (Range){0, larger(device->smem_per_block, device->smem_per_block_optin), KIB};
     case INPUT_BARRIERS:
-        return (Range){0, BARRIERS_PER_BLOCK, 1};
+        return (Range){0, MOST_BARRIERS, 1};
     case INPUT_CARVEOUT:
         return rules->carveout_count ? (Range){0, 100, 1} : (Range){0};
     case INPUT_CLUSTER:

@@ -12,6 +12,3 @@ void column_values(const FieldList *fields, const Result *result, Value *values)
 FieldList usual_columns(const Plan *plan);
 
 extern const char *const basis_names[];
-
-/* Sets the plan's order. Equal rows keep theirs, and null comes last either way. */
-void sort_plan(Plan *plan, size_t column, bool descending);

@@ -72,14 +72,12 @@ static void print_resource(Page *page, const Result *result, Resource resource)
 
 static void print_resources(Page *page, const Result *result)
 {
-    Words words = result_words(result);
-    bool blocks = text_equal(words.block, "block");
+    ResourceHeadings headings = resource_headings(result);
     page_text(page, TONE_FAINT, "Resource");
-    page_right(page, PER_BLOCK_END, TONE_FAINT, blocks ? "Per block" : "Per group");
-    page_right(page, PER_SM_END, TONE_FAINT,
-               label_format("Per %s", strlen(words.sm) > 4 ? "core" : words.sm).text);
+    page_right(page, PER_BLOCK_END, TONE_FAINT, headings.per_block.text);
+    page_right(page, PER_SM_END, TONE_FAINT, headings.per_sm.text);
     page_move(page, BLOCKS_HEADING);
-    page_line(page, TONE_FAINT, "%s that fit", blocks ? "Blocks" : "Groups");
+    page_line(page, TONE_FAINT, "%s", headings.blocks.text);
 
     Resource order[RESOURCE_COUNT];
     for (int i = 0, count = tightest_resources(result, order); i < count; i++)

@@ -133,6 +133,15 @@ bool is_upper_bound(const Result *result)
     return result->assumed && !width_is_open(result) && can_launch(&result->occupancy);
 }
 
+ResourceHeadings resource_headings(const Result *result)
+{
+    Words words = result_words(result);
+    bool blocks = text_equal(words.block, "block");
+    return (ResourceHeadings){label_format(blocks ? "Per block" : "Per group"),
+                              label_format("Per %s", strlen(words.sm) > 4 ? "core" : words.sm),
+                              label_format("%s that fit", blocks ? "Blocks" : "Groups")};
+}
+
 Label resource_label(const Result *result, Resource resource)
 {
     Words words = result_words(result);

@@ -24,6 +24,11 @@ Label input_amount(const Result *result, Input input, int64_t value); /* 72 regi
 /* Intel's compiler chooses the SIMD width, and the default is not the best case. */
 bool width_is_open(const Result *result);
 bool is_upper_bound(const Result *result);
+typedef struct {
+    Label per_block, per_sm, blocks;
+} ResourceHeadings;
+
+ResourceHeadings resource_headings(const Result *result);
 Label resource_label(const Result *result, Resource resource);
 Label resource_amount(Resource resource, int64_t amount);
 /* Fills `order` with the resources that are worth a line, and says how many there are. */

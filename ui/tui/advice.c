@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "ui/result/views.h"
 #include "ui/tui/panes.h"
+#include "ui/tui/sections.h"
 #include "ui/tui/widgets.h"
 
 static void draw_code(Pen *pen, const Result *result, const Change *change, bool brief)

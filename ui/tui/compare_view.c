@@ -1,6 +1,7 @@
 /* The present launch on each marked device. */
 #include "ui/result/views.h"
 #include "ui/tui/panes.h"
+#include "ui/tui/sections.h"
 #include "ui/tui/views.h"
 
 enum { LEAST_DETAIL_ROWS = 5, CHARTS_WIDTH = 72, LEAST_CHART_ROWS = 8, MOST_CHART_ROWS = 13 };

@@ -178,3 +178,23 @@ const Device *explorer_compared(const Explorer *explorer, size_t index)
 {
     return explorer->marks.count ? explorer->marks.items[index] : explorer->setup.device;
 }
+
+bool focused_result(Explorer *explorer, Result *result)
+{
+    const KernelTable *table = &explorer->kernels;
+    Setup setup = explorer->setup;
+    if (explorer->tab == VIEW_KERNELS) {
+        if (table->rows.count)
+            *result = plan_result(table->plan, table->rows.items[table->cursor.at]);
+        return table->rows.count > 0;
+    }
+    int64_t compared = (int64_t)explorer_compared_count(explorer);
+    if (explorer->tab == VIEW_COMPARE && compared &&
+        !explorer_setup_on(
+            explorer, explorer_compared(explorer, smaller(explorer->compared.at, compared - 1)),
+            &setup))
+        return false;
+    if (setup.device)
+        *result = explorer_evaluate(explorer, &setup);
+    return setup.device != NULL;
+}

@@ -92,3 +92,5 @@ void explorer_toggle_mark(Explorer *explorer, const Device *device);
 /* The marked devices, or else the one in use. */
 size_t explorer_compared_count(const Explorer *explorer);
 const Device *explorer_compared(const Explorer *explorer, size_t index);
+/* The result that the tab has in focus. False if it has none. */
+bool focused_result(Explorer *explorer, Result *result);

@@ -3,7 +3,7 @@
 #include "base/numbers.h"
 
 enum { TWO_COLUMNS = 72, THREE_COLUMNS = 132, FIELDS_WIDTH = 28, ROOMY_FIELDS_WIDTH = 32 };
-enum { AIRY_HEIGHT = 29, APART_SUMMARY = 9 };
+enum { APART_SUMMARY = 9 };
 /* With their rules and axes. */
 enum { LEAST_CHARTS = 5, FAIR_CHARTS = 6, GOOD_CHARTS = 11, TALLEST_CHARTS = 19 };
 enum { SHORT_TABLE = 10, TALL_TABLE = 18 };

@@ -3,6 +3,9 @@
 
 #include "ui/tui/canvas.h"
 
+/* From this height on, the panes stand a line apart. */
+enum { AIRY_HEIGHT = 29 };
+
 /* In rows, without the panes' rules. */
 typedef struct {
     int kernel, fields, summary, limits;

@@ -5,7 +5,7 @@
 #include "ui/tui/panes.h"
 #include "ui/tui/views.h"
 
-enum { WIDEST_FIELDS = 40, AIRY_HEIGHT = 29 };
+enum { WIDEST_FIELDS = 40 };
 
 /* What one frame is drawn from. */
 typedef struct {

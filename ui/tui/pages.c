@@ -1,6 +1,7 @@
 /* The two pages that only scroll: the keys, and the whole answer with the notes on the files. */
 #include "base/text.h"
 #include "ui/result/views.h"
+#include "ui/tui/sections.h"
 #include "ui/tui/views.h"
 
 enum { HELP_COLUMN = 29, HELP_WIDTH = 86 };
@@ -79,26 +80,6 @@ static void write_notes(Explorer *explorer, Pen *pen)
     Result result;
     if (focused_result(explorer, &result))
         draw_section(pen, print_explanation, &result);
-}
-
-bool focused_result(Explorer *explorer, Result *result)
-{
-    const KernelTable *table = &explorer->kernels;
-    Setup setup = explorer->setup;
-    if (explorer->tab == VIEW_KERNELS) {
-        if (table->rows.count)
-            *result = plan_result(table->plan, table->rows.items[table->cursor.at]);
-        return table->rows.count > 0;
-    }
-    int64_t compared = (int64_t)explorer_compared_count(explorer);
-    if (explorer->tab == VIEW_COMPARE && compared &&
-        !explorer_setup_on(
-            explorer, explorer_compared(explorer, smaller(explorer->compared.at, compared - 1)),
-            &setup))
-        return false;
-    if (setup.device)
-        *result = explorer_evaluate(explorer, &setup);
-    return setup.device != NULL;
 }
 
 static void draw_help(Explorer *explorer, Canvas *canvas, Rect area)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "ui/result/phrases.h"
+#include "ui/tui/sections.h"
 #include "ui/tui/widgets.h"
 
 enum { GAP = 2, NARROW_CELL = 9, NARROWEST_NAME = 20, DEVICE_NAME = 28, WIDEST_NAME = 200 };

@@ -3,6 +3,7 @@
 #include "ui/result/columns.h"
 #include "ui/result/views.h"
 #include "ui/tui/panes.h"
+#include "ui/tui/sections.h"
 #include "ui/tui/widgets.h"
 
 enum { GAUGE_START = 8, ROOMY_SUMMARY = 9 };
@@ -113,14 +114,12 @@ void draw_limits(Pen *pen, const Result *result)
     int bar_end = (int)smaller(pen->area.width, WIDEST) - text_width("  ◀ limit");
     LimitColumns ends =
         roomy ? (LimitColumns){24, 34, 39, bar_end} : (LimitColumns){23, 32, 36, 36};
-    Words words = result_words(result);
-    bool blocks = text_equal(words.block, "block");
+    ResourceHeadings headings = resource_headings(result);
     pen_text(pen, INK_FAINT, "Resource");
-    pen_right(pen, ends.per_block, INK_FAINT, blocks ? "Per block" : "Per group");
-    pen_right(pen, ends.per_sm, INK_FAINT,
-              label_format("Per %s", strlen(words.sm) > 4 ? "core" : words.sm).text);
+    pen_right(pen, ends.per_block, INK_FAINT, headings.per_block.text);
+    pen_right(pen, ends.per_sm, INK_FAINT, headings.per_sm.text);
     pen->x = ends.blocks - 2;
-    pen_print(pen, INK_FAINT, "%s that fit", blocks ? "Blocks" : "Groups");
+    pen_text(pen, INK_FAINT, headings.blocks.text);
     pen_newline(pen);
 
     Resource order[RESOURCE_COUNT];
@@ -130,6 +129,6 @@ void draw_limits(Pen *pen, const Result *result)
     /* It takes no row of its own, so it shows only where one is spare. */
     if (roomy && result->device->smem_reserved > 0)
         pen_print(&(Pen){pen->canvas, pen->area, 0, pen->y + 1}, INK_FAINT,
-                  "Each block's %s includes %s that is reserved.", words.smem,
+                  "Each block's %s includes %s that is reserved.", result_words(result).smem,
                   size_text(result->device->smem_reserved).text);
 }

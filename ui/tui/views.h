@@ -19,5 +19,3 @@ extern const ViewSpec *const view_table[VIEW_COUNT];
 void open_prompt(Explorer *explorer, const char *text);
 /* Goes to the list of devices, and opens its search. */
 void search_devices(Explorer *explorer);
-/* The result that the tab has in focus. False if it has none. */
-bool focused_result(Explorer *explorer, Result *result);

@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 
+#include "base/memory.h"
+#include "base/numbers.h"
 #include "base/text.h"
-#include "ui/result/views.h"
 
 bool cursor_move(Cursor *cursor, Intent intent, int64_t count)
 {
@@ -79,79 +80,6 @@ void draw_notice(Canvas *canvas, Rect area, const char *text)
     cut_top(&area, (area.height - 1) / 3);
     Pen pen = pen_in(canvas, cut_left(&area, width));
     pen_paragraph(&pen, INK_PLAIN, text);
-}
-
-/* A page makes all text safe, so the only escapes in its output are those of its own tones. */
-static Page recording_page(Writer *out, int width)
-{
-    return (Page){out, writer_to_memory(), (int)larger(width, 1), .color = true, .unicode = true};
-}
-
-static Ink ink_for_escape(const char *code)
-{
-    static const struct {
-        const char *code;
-        Ink ink;
-    } inks[] = {{"[1m", INK_STRONG},
-                {"[2m", INK_FAINT},
-                {"[32m", INK_GOOD},
-                {"[33m", INK_WARNING},
-                {"[1;31m", INK_BAD}};
-    for (size_t i = 0; i < COUNT_OF(inks); i++)
-        if (text_starts_with(code, inks[i].code))
-            return inks[i].ink;
-    return INK_PLAIN;
-}
-
-/* Closes the page too. */
-static void play_back(Pen *pen, Page *page, bool keep_empty_lines)
-{
-    writer_text(page->out);
-    int indent = pen->x;
-    Ink ink = INK_PLAIN;
-    for (char *rest = page->out->data, end = 1; end;) {
-        size_t length = strcspn(rest, "\033\n");
-        end = rest[length];
-        rest[length] = '\0';
-        pen_text(pen, ink, rest);
-        rest += length + 1;
-        if (end == '\033') {
-            ink = ink_for_escape(rest);
-            rest += strcspn(rest, "m") + 1;
-        } else if (end && (keep_empty_lines || pen->x > indent)) {
-            pen->y++;
-            pen->x = indent;
-        }
-    }
-    writer_free(page->out);
-    page_close(page);
-}
-
-void draw_bar(Pen *pen, int64_t percent, int width)
-{
-    Writer out = writer_to_memory();
-    Page page = recording_page(&out, width);
-    print_bar(&page, percent, width);
-    play_back(pen, &page, false);
-}
-
-static void record_section(Pen *pen, Section *section, const Result *result, bool keep_empty_lines)
-{
-    Writer out = writer_to_memory();
-    Page page = recording_page(&out, pen->area.width - pen->x);
-    section(&page, result);
-    play_back(pen, &page, keep_empty_lines);
-    pen->x = 0;
-}
-
-void draw_section(Pen *pen, Section *section, const Result *result)
-{
-    record_section(pen, section, result, true);
-}
-
-void draw_section_tightly(Pen *pen, Section *section, const Result *result)
-{
-    record_section(pen, section, result, false);
 }
 
 bool matches_words(const char *text, const char *search)

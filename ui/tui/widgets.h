@@ -1,8 +1,6 @@
 /* The small parts that views are made of. */
 #pragma once
 
-#include "model/result.h"
-#include "ui/page.h"
 #include "ui/tui/canvas.h"
 #include "ui/tui/keys.h"
 
@@ -33,13 +31,6 @@ void draw_grouped_list(Canvas *canvas, Rect area, const GroupedList *list, Curso
 Rect draw_pane(Canvas *canvas, Rect area, const char *title, const char *note);
 /* A few words in the middle of an area that has nothing else to show. */
 void draw_notice(Canvas *canvas, Rect area, const char *text);
-void draw_bar(Pen *pen, int64_t percent, int width);
-
-/* Draws one part of the text output from the pen's column on, and ends its line. */
-typedef void Section(Page *page, const Result *result);
-void draw_section(Pen *pen, Section *section, const Result *result);
-/* The same without its empty lines. */
-void draw_section_tightly(Pen *pen, Section *section, const Result *result);
 
 /* Whether each word of `search` occurs in `text`, in any case. */
 bool matches_words(const char *text, const char *search);

@@ -8,6 +8,7 @@
 #include "ui/page.h"
 #include "ui/result/columns.h"
 #include "ui/result/phrases.h"
+#include "ui/result/sorting.h"
 
 enum { MAX_SORTED_ROWS = 10000000 };
 

@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/kernel.h"
 #include "model/occupancy.h"
 
-enum { MOST_REGS = 255, MOST_BARRIERS = 16, REGS_UNIT = 8 };
+enum { REGS_UNIT = 8 };
 
 /* No device takes this many threads or bytes, so more is refused just the same. */
 enum { TOO_MUCH = 1 << 30 };

@@ -1,2 +1,2 @@
-sources += files('builds.c', 'caps.c', 'clang.c', 'cuda.c', 'driver.c', 'flags.c', 'output.c',
-  'ptx.c', 'source.c', 'workspace.c')
+sources += files('builds.c', 'caps.c', 'clang.c', 'cuda.c', 'driver.c', 'flags.c', 'outcome.c',
+  'output.c', 'ptx.c', 'source.c', 'workspace.c')

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "ui/result/columns.h"
+#include "ui/result/sorting.h"
 
 void loader_open(Loader *loader, const Options *options)
 {

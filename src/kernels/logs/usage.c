@@ -3,8 +3,6 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 
-enum { MOST_BARRIERS = 16 };
-
 static const struct {
     const char *unit;
     Figure figure;

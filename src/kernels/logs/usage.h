@@ -2,9 +2,10 @@
 #pragma once
 
 #include "kernels/logs/lines.h"
+#include "model/kernel.h"
 
 /* Two such sizes can be added without overflow. */
-enum { LARGEST_SIZE = 1000 * 1000 * 1000, MOST_REGS = 255 };
+enum { LARGEST_SIZE = 1000 * 1000 * 1000 };
 
 typedef enum { BARRIERS, SMEM, LMEM, STACK, CMEM, FIGURE_COUNT } Figure;
 
