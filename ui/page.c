@@ -42,6 +42,7 @@ Page page_open(Writer *out)
     return (Page){
         .out = out,
         .scratch = writer_to_memory(),
+        .symbol = writer_to_memory(),
         .width = terminal_width(out->fd),
         .color = wants_color(out->fd),
         .unicode = locale_is_utf8(),
@@ -51,6 +52,7 @@ Page page_open(Writer *out)
 void page_close(Page *page)
 {
     writer_free(&page->scratch);
+    writer_free(&page->symbol);
 }
 
 static void write_toned(Page *page, Tone tone, const char *text, int count)
@@ -58,8 +60,11 @@ static void write_toned(Page *page, Tone tone, const char *text, int count)
     bool colored = page->color && tone != TONE_PLAIN;
     if (colored)
         write_text(page->out, tone_codes[tone]);
-    for (int i = 0; i < count; i++)
-        write_printable(page->out, text, strlen(text), page->unicode);
+    /* A bar's symbol is decoded once. */
+    page->symbol.length = 0;
+    write_printable(count > 1 ? &page->symbol : page->out, text, strlen(text), page->unicode);
+    for (int i = 0; i < count && page->symbol.length; i++)
+        write_bytes(page->out, page->symbol.data, page->symbol.length);
     if (colored)
         write_text(page->out, "\033[0m");
 }

@@ -18,7 +18,7 @@ typedef struct PageSink {
 typedef struct {
     Writer *out;
     PageSink *sink; /* or NULL */
-    Writer scratch;
+    Writer scratch, symbol;
     int width;
     int column;
     int pending_spaces; /* written only if text follows, so no line ends in a space */

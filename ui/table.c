@@ -88,7 +88,9 @@ static void write_csv_row(Table *table, const Value *values)
     for (size_t i = 0; i < table->columns.count; i++) {
         if (i)
             write_char(table->out, ',');
-        if (values[i].kind == VALUE_TEXT) {
+        if (values[i].kind == VALUE_INTEGER) {
+            write_integer(table->out, values[i].number);
+        } else if (values[i].kind == VALUE_TEXT) {
             write_csv_text(table->out, values[i].text);
         } else if (values[i].kind == VALUE_TEXTS) {
             table->cells.length = 0;

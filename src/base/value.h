@@ -26,14 +26,15 @@ typedef struct {
     };
 } Value;
 
+/* These name every member: gcc would clear the rest in memory, at several times the cost. */
 static inline Value value_null(void)
 {
-    return (Value){VALUE_NULL};
+    return (Value){VALUE_NULL, 0, {NULL}};
 }
 
 static inline Value value_boolean(bool truth)
 {
-    return (Value){VALUE_BOOLEAN, truth};
+    return (Value){VALUE_BOOLEAN, truth, {NULL}};
 }
 
 static inline Value value_answer(Answer answer)
@@ -44,17 +45,17 @@ static inline Value value_answer(Answer answer)
 /* UNKNOWN is null, here and in value_hundredths. */
 static inline Value value_count(int64_t count)
 {
-    return (Value){count == UNKNOWN ? VALUE_NULL : VALUE_INTEGER, count};
+    return (Value){count == UNKNOWN ? VALUE_NULL : VALUE_INTEGER, count, {NULL}};
 }
 
 static inline Value value_hundredths(int64_t hundredths)
 {
-    return (Value){hundredths == UNKNOWN ? VALUE_NULL : VALUE_HUNDREDTHS, hundredths};
+    return (Value){hundredths == UNKNOWN ? VALUE_NULL : VALUE_HUNDREDTHS, hundredths, {NULL}};
 }
 
 static inline Value value_text(const char *text)
 {
-    return (Value){text ? VALUE_TEXT : VALUE_NULL, .text = text};
+    return (Value){text ? VALUE_TEXT : VALUE_NULL, 0, {text}};
 }
 
 static inline Value value_flags(unsigned bits, const char *const *names)

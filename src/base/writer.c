@@ -75,6 +75,14 @@ void write_integer(Writer *writer, int64_t number)
     enum { LONGEST = 20 };
     if (writer->capacity - writer->length <= LONGEST)
         writer_make_room(writer, LONGEST);
+    /* Most are this small. */
+    if (number >= 0 && number < 100) {
+        char *at = writer->data + writer->length;
+        writer->length += 1 + (number >= 10);
+        at[0] = (char)('0' + number / 10);
+        at[number >= 10] = (char)('0' + number % 10);
+        return;
+    }
     uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
     size_t length = 1 + (number < 0);
     for (uint64_t left = rest; left >= 10; left /= 10)

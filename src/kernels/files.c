@@ -10,6 +10,9 @@
 #include "base/units.h"
 #include "kernels/input.h"
 
+/* Unmapping stops every core, which costs more than reading a small file. */
+enum { SMALLEST_MAPPED = 128 * KIB };
+
 static void read_contents(Reading *reading, Bytes bytes, Reader *reader)
 {
     reading->input->unpack_allowance += (int64_t)smaller(bytes.size, 1LL << 40) * MAX_EXPANSION;
@@ -23,7 +26,7 @@ static void read_stream(Reading *reading, int descriptor, Reader *reader)
     ssize_t got;
     do {
         if (size == capacity) {
-            capacity = smaller(larger(2 * capacity, 64 * KIB), MAX_UNPACKED_SIZE + 1);
+            capacity = smaller(larger(2 * capacity, SMALLEST_MAPPED / 2), MAX_UNPACKED_SIZE + 1);
             data = reallocate(data, capacity, 1);
         }
         got = TEMP_FAILURE_RETRY(read(descriptor, data + size, capacity - size));
@@ -45,7 +48,7 @@ void read_descriptor(Reading *reading, int descriptor, Reader *reader)
     struct stat status;
     void *data = MAP_FAILED;
     if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
-        lseek(descriptor, 0, SEEK_CUR) == 0)
+        status.st_size >= SMALLEST_MAPPED && lseek(descriptor, 0, SEEK_CUR) == 0)
         data = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (data == MAP_FAILED) {
         read_stream(reading, descriptor, reader);

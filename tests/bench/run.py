@@ -89,7 +89,7 @@ def large(_: list[Path]) -> None:
         noise = "[ 42%] Building CXX object src/CMakeFiles/core.dir/geometry/mesh.cpp.o\n" * 1000
         part = noise + (FIXTURES / "logs" / "ptxas.log").read_text()
         log.write_text(part * (200_000_000 // len(part)))
-        formats("A 200 MB log", [log], peer("grep", "-c", "ptxas", log))
+        formats("A 200 MB log", [log], peer("wc", "-l", log))
         cubins.mkdir()
         for number in range(10_000):
             shutil.copy(FIXTURES / "cuda" / "cuda13.0-sm_80.cubin", cubins / f"{number}.cubin")

@@ -191,9 +191,9 @@ void write_cell(Writer *out, Cell cell, const Result *result)
         write_block(out, result);
         break;
     case CELL_WARPS:
-        if (occupancy->warps_per_sm != UNKNOWN)
-            write_format(out, "%d of %d", (int)occupancy->warps_per_sm,
-                         (int)occupancy->max_warps_per_sm);
+        write_known(out, occupancy->warps_per_sm);
+        write_text(out, occupancy->warps_per_sm == UNKNOWN ? "" : " of ");
+        write_known(out, occupancy->max_warps_per_sm);
         break;
     case CELL_OCCUPANCY:
         write_occupancy(out, result);
