@@ -32,9 +32,3 @@ bool read_whole_file(const char *path, size_t largest, Writer *bytes, Error *err
     close(fd);
     return done;
 }
-
-bool is_regular_file(const char *path)
-{
-    struct stat status;
-    return !text_equal(path, "-") && stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}

@@ -5,5 +5,3 @@
 
 /* Appends all that a file or a pipe holds. The path - is standard input. */
 bool read_whole_file(const char *path, size_t largest, Writer *bytes, Error *error);
-/* One that can be read again, as a pipe cannot. */
-bool is_regular_file(const char *path);

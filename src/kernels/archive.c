@@ -129,7 +129,7 @@ static void read_member(Reading *reading, size_t index, const void *context)
 void read_archive(Reading *reading, Bytes bytes)
 {
     Archive archive = {.is_thin = bytes_start_with(bytes, THIN_MAGIC)};
-    if (archive.is_thin && (reading->depth > 1 || bytes.data != reading->mapping.data)) {
+    if (archive.is_thin && (reading->depth > 1 || bytes.data != reading->file_start)) {
         reading_problem(reading, "a thin archive only names its members; give its own path");
         return;
     }

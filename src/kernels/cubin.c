@@ -4,6 +4,7 @@
 #include "kernels/cubin.h"
 
 #include <stdlib.h>
+#include <zlib.h>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -214,6 +215,15 @@ static void add_kernels(Reading *reading, const Cubin *cubin, Image image)
                         counted(corrupt, "kernel").text, image.name);
 }
 
+static bool has_calls_or_callees(const Cubin *cubin)
+{
+    for (size_t i = 0; i < cubin->symbol_count; i++)
+        if (cubin->functions[i].code &&
+            (cubin->functions[i].calls_others || !defines_kernel(cubin, i)))
+            return true;
+    return false;
+}
+
 void read_cubin(Reading *reading, Bytes bytes)
 {
     int abi = (int)bytes_number(bytes, EI_ABIVERSION, 1);
@@ -239,6 +249,8 @@ void read_cubin(Reading *reading, Bytes bytes)
         add_kernels(reading, &cubin, image);
     else if (image.targets)
         reading_problem(reading, "truncated or corrupt: its %s code cannot be read", image.name);
+    if (cubin.elf.header.e_type != ET_EXEC && has_calls_or_callees(&cubin))
+        reading->set->unlinked_digest += crc32_z(0, bytes.data, bytes.size);
     free(cubin.functions);
     elf_file_close(&cubin.elf);
 }

@@ -13,13 +13,14 @@
 /* Unmapping stops every core, which costs more than reading a small file. */
 enum { SMALLEST_MAPPED = 128 * KIB };
 
-static void read_contents(Reading *reading, Bytes bytes, Reader *reader)
+static void read_contents(Reading reading, Bytes bytes, bool is_file, Reader *reader)
 {
-    reading->input->unpack_allowance += (int64_t)smaller(bytes.size, 1LL << 40) * MAX_EXPANSION;
-    reader(reading, bytes);
+    reading.file_start = is_file ? bytes.data : NULL;
+    reading.input->unpack_allowance += (int64_t)smaller(bytes.size, 1LL << 40) * MAX_EXPANSION;
+    reader(&reading, bytes);
 }
 
-static void read_stream(Reading *reading, int descriptor, Reader *reader)
+static void read_stream(Reading *reading, int descriptor, bool is_file, Reader *reader)
 {
     unsigned char *data = NULL;
     size_t size = 0, capacity = 0;
@@ -39,7 +40,7 @@ static void read_stream(Reading *reading, int descriptor, Reader *reader)
         reading_problem(reading, "over the limit of %s MiB for a pipe; save it as a file",
                         count_text(MAX_UNPACKED_SIZE / MIB).text);
     else if (!got)
-        read_contents(reading, (Bytes){data, size}, reader);
+        read_contents(*reading, (Bytes){data, size}, is_file, reader);
     free(data);
 }
 
@@ -47,16 +48,17 @@ void read_descriptor(Reading *reading, int descriptor, Reader *reader)
 {
     struct stat status;
     void *data = MAP_FAILED;
-    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
-        status.st_size >= SMALLEST_MAPPED && lseek(descriptor, 0, SEEK_CUR) == 0)
+    bool is_file = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
+                   lseek(descriptor, 0, SEEK_CUR) == 0;
+    if (is_file && status.st_size >= SMALLEST_MAPPED)
         data = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (data == MAP_FAILED) {
-        read_stream(reading, descriptor, reader);
+        read_stream(reading, descriptor, is_file, reader);
         return;
     }
     Reading mapped = *reading;
     mapped.mapping = (Bytes){data, status.st_size};
-    read_contents(&mapped, mapped.mapping, reader);
+    read_contents(mapped, mapped.mapping, is_file, reader);
     munmap(data, status.st_size);
 }
 

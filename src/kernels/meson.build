@@ -4,6 +4,7 @@ sources += files(
   'formats.c', 'host.c', 'images.c', 'names.c', 'parts.c', 'reader.c', 'scan.c', 'triton.c',
   'unpack.c')
 libraries += [
-  dependency('libelf'), dependency('libzstd'), dependency('liblz4'), cc.find_library('iberty')]
+  dependency('libelf'), dependency('libzstd'), dependency('liblz4'), dependency('zlib'),
+  cc.find_library('iberty')]
 subdir('amd')
 subdir('logs')

@@ -25,6 +25,7 @@ typedef struct {
 
     /* The rest is for the functions below. */
     struct ScanInput *input;
+    const unsigned char *file_start; /* NULL for a pipe */
     Bytes mapping;
     int depth;
     bool holds_buffer;

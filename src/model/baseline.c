@@ -199,6 +199,19 @@ static void check_differences(Comparison *comparison, Findings *findings)
     comparison->differences.count = kept;
 }
 
+/* What an unlinked kernel calls may have changed although none of its own figures did. */
+static void check_linked(const Samples *before, const Samples *after, Findings *findings)
+{
+    int64_t digest = UNKNOWN;
+    for (size_t i = 0; i < before->count; i++)
+        digest = known_or(before->items[i].kernel->unlinked_digest, digest);
+    for (size_t i = 0; i < after->count; i++) {
+        const Kernel *kernel = after->items[i].kernel;
+        if (kernel->calls_unlinked && (digest == UNKNOWN || kernel->unlinked_digest != digest))
+            add_finding(findings, FAULT_UNLINKED_CHANGE, after->items[i].row);
+    }
+}
+
 static void sort_samples(Samples *samples)
 {
     if (samples->count)
@@ -235,6 +248,7 @@ Comparison compare_samples(Samples *before, Samples *after, Findings *findings)
     pair_off(&old_rest, &new_rest, &comparison);
     pair_by_name(&comparison);
     check_differences(&comparison, findings);
+    check_linked(before, after, findings);
     if (!comparison.changed && !comparison.unchanged && after->count)
         add_finding(findings, FAULT_NOTHING_IN_COMMON, UNKNOWN);
     free(old_rest.items);

@@ -20,6 +20,7 @@ Kernel kernel_new(void)
         .stages = UNKNOWN,
         .preferred_multiple = UNKNOWN,
         .reg_cap = UNKNOWN,
+        .unlinked_digest = UNKNOWN,
     };
 }
 
@@ -66,6 +67,7 @@ void kernel_set_adopt(KernelSet *set, KernelSet *from)
     for (size_t i = 0; i < from->notes.count; i++)
         *APPEND(&set->notes) = from->notes.items[i];
     set->missed_modules += from->missed_modules;
+    set->unlinked_digest += from->unlinked_digest;
     arena_adopt(&set->arena, &from->arena);
     kernel_set_free(from);
 }

@@ -27,8 +27,9 @@ typedef struct {
     int32_t cluster_bound;     /* the most blocks in a cluster that it was compiled for, or 0 */
     bool cu_mode;
     bool unlinked; /* the device linker may yet raise its registers, barriers and shared memory */
-    bool calls_unlinked; /* and it may call functions, whose needs only the linker adds */
-    bool from_log;       /* which has neither launch bounds nor clusters */
+    bool calls_unlinked;     /* and it may call functions, whose needs only the linker adds */
+    int32_t unlinked_digest; /* then that of its whole KernelSet, or UNKNOWN */
+    bool from_log;           /* which has neither launch bounds nor clusters */
 
     const char *cache_key; /* Triton */
     int32_t stages;
@@ -43,7 +44,9 @@ typedef struct {
     LIST_OF(const char *) problems;
     LIST_OF(const char *) notes;
     size_t missed_modules; /* with no machine code for some device; the notes name them */
-    Arena arena;           /* owns every text above */
+    uint32_t
+        unlinked_digest; /* the sum of checksums of the unlinked code that calls or is called */
+    Arena arena;         /* owns every text above */
 } KernelSet;
 
 enum { MAX_TARGETS = 32 };

@@ -71,7 +71,7 @@ def test_no_check_passes_by_accident(arguments: list[Argument], cause: str, stat
 
 @pytest.mark.parametrize("build", [
     CUBIN, CUDA / "cuda11.8-sm_86.cubin", CUDA / "zstd.fatbin", CUDA / "cuda13.0-sm_90a.cubin",
-    FIXTURES / "logs" / "ptxas.log", FIXTURES / "amd" / "libmodules.so",
+    FIXTURES / "logs" / "ptxas.log", FIXTURES / "amd" / "libmodules.so", CUDA / "unlinked.o",
 ], ids=lambda path: path.name)
 def test_a_build_equals_itself_and_its_saved_results(build: Path, tmp_path: Path) -> None:
     saved = tmp_path / "old"
@@ -153,16 +153,15 @@ def test_a_reformatted_baseline_is_the_same(tmp_path: Path) -> None:
     assert run(CUBIN, "--baseline", saved, "--json").json()["changes"] == []
 
 
-def test_unlinked_calls_pass_only_against_the_same_file(tmp_path: Path) -> None:
-    unlinked = (CUDA / "unlinked.o", "-k", "calls_function", "-b", "64")
-    assert set(causes(*unlinked, "--min-occupancy", 10)) == {"unlinked"}
-    copy = tmp_path / "old.o"
-    copy.write_bytes((CUDA / "unlinked.o").read_bytes())
-    assert causes(*unlinked, "--baseline", copy, status=0) == []
-    copy.write_bytes(copy.read_bytes() + b"\0")
-    assert set(causes(*unlinked, "--baseline", copy)) == {"unlinked"}
+def test_unlinked_calls_pass_only_against_the_same_code(tmp_path: Path) -> None:
+    caller = (CUDA / "unlinked.o", "-k", "calls_function", "-b", "64")
+    assert set(causes(*caller, "--min-occupancy", 10)) == {"unlinked"}
+    assert causes(*caller, "--baseline", CUDA / "unlinked.o", status=0) == []
+    saved = tmp_path / "old.json"
+    saved.write_text(run(CUDA / "unlinked.o", CUDA / "unlinked.o", "-b", "64", "--json").out)
+    assert set(causes(*caller, "--baseline", saved)) == {"unlinked"}
     leaf = (CUDA / "unlinked.o", "-k", "plain", "-b", "64")
-    assert causes(*leaf, "--baseline", copy, "--min-occupancy", 10, status=0) == []
+    assert causes(*leaf, "--baseline", saved, "--min-occupancy", 10, status=0) == []
 
 
 def test_a_kernel_that_lost_its_code_for_the_device_is_a_fault(tmp_path: Path) -> None:

@@ -5,6 +5,7 @@ typedef enum {
     ALWAYS,
     ON_REQUEST,
     FILES,
+    UNLINKED,
     TRITON,
     OPENCL_SOURCE,
     REGISTER_CAPS,
@@ -65,7 +66,7 @@ static Value cu_mode(const Result *r)
     X(device_name, ON_REQUEST, value_text(r->device->name))                                        \
     X(arch, ALWAYS, value_text(r->device->arch))                                                   \
     X(block, ALWAYS, INPUT(BLOCK))                                                                 \
-    X(regs, ALWAYS, value_count(result_regs(r)))                                                                   \
+    X(regs, ALWAYS, value_count(result_regs(r)))                                                   \
     X(smem, ALWAYS, INPUT(SMEM))                                                                   \
     X(barriers, ALWAYS, barriers(r))                                                               \
     X(launchable, ALWAYS, value_answer(result_launchable(r)))                                      \
@@ -88,6 +89,7 @@ static Value cu_mode(const Result *r)
     X(spills, FILES, KERNEL(value_answer, spills))                                                 \
     X(spill_bytes, FILES, KERNEL(value_count, spill_bytes))                                        \
     X(launch_bound, FILES, value_count(r->launch.launch_bound))                                    \
+    X(unlinked_digest, UNLINKED, KERNEL(value_count, unlinked_digest))                             \
     X(num_warps, TRITON, value_count(r->occupancy.warps_per_block))                                \
     X(num_stages, TRITON, KERNEL(value_count, stages))                                             \
     X(cache_key, TRITON, KERNEL(value_text, cache_key))                                            \
@@ -115,7 +117,7 @@ static Value cu_mode(const Result *r)
     X(max_smem, BUDGET, value_count(r->budget.max_smem))                                           \
     X(measured_blocks, MEASURED, value_count(r->measurement.blocks))                               \
     X(measured_blocks_per_sm, MEASURED, value_count(r->measurement.blocks_per_sm))                 \
-    X(measured_sms, MEASURED, value_count(r->measurement.busy_sms)) \
+    X(measured_sms, MEASURED, value_count(r->measurement.busy_sms))                                \
     X(driver_blocks_per_sm, MEASURED, value_count(r->measurement.driver_blocks_per_sm))            \
     X(probe_regs, MEASURED, value_count(r->measurement.probe_regs))
 
@@ -168,6 +170,7 @@ FieldList usual_columns(const Plan *plan)
         if (!kernel)
             continue;
         shown[FILES] = true;
+        shown[UNLINKED] |= kernel->unlinked_digest != UNKNOWN;
         shown[TRITON] |= kernel->cache_key != NULL;
         shown[OPENCL_SOURCE] |= kernel->preferred_multiple != UNKNOWN;
         shown[REGISTER_CAPS] |= kernel->reg_cap != UNKNOWN;

@@ -28,7 +28,7 @@ static const struct {
                             "its block size is unknown; give it with --block or --launch"},
     [FAULT_UNKNOWN_RESOURCES] =
         {"min-occupancy", "unknown",
-         "the input does not tell its registers or shared memory; give the binary, or --regs"},
+         "the input does not tell its registers or shared memory; give the binary"},
     [FAULT_UNLINKED] = {"min-occupancy", "unlinked", LINK_IT},
     [FAULT_SPILLS] = {"no-spills", "spills"},
     [FAULT_UNKNOWN_SPILLS] = {"no-spills", "unknown"},

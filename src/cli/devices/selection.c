@@ -148,7 +148,7 @@ static Status fail_missing(const Selector *selector, const Choice *choice, Error
     const Driver *empty = first_driver(selector, prefix, DRIVER_EMPTY);
     const char *advice = "--list shows the live ones";
     if (!first_driver(selector, prefix, DRIVER_ANSWERED))
-        advice = prefix && empty ? empty->cause : "--doctor says why";
+        advice = prefix && empty ? empty->cause : "see --list and --doctor";
     Label architecture = label_format("sm_%.2s", choice->word);
     if (choice->id.kind == ID_INDEX && choice->kind == CHOICE_LIVE &&
         architecture_find(architecture.text))

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/file.h"
 #include "cli/launch/saved_results.h"
 #include "kernels/names.h"
 #include "ui/page.h"
@@ -53,37 +52,9 @@ Status baseline_load(const Options *options, const Inputs *inputs, Baseline *bas
     return STATUS_BAD_INPUT;
 }
 
-static bool is_same_file(const Options *options)
-{
-    enum { LARGEST = 1024 * MIB };
-    Writer old = writer_to_memory(), new = writer_to_memory();
-    const char *path = options->files.items[0], *old_path = options->checks.baseline;
-    Error error;
-    bool same = options->files.count == 1 && is_regular_file(path) && is_regular_file(old_path) &&
-                read_whole_file(path, LARGEST, &new, &error) &&
-                read_whole_file(old_path, LARGEST, &old, &error) &&
-                old.length == new.length &&memcmp(old.data, new.data, old.length) == 0;
-    writer_free(&old);
-    writer_free(&new);
-    return same;
-}
-
-/* What an unlinked kernel calls may have changed although none of its own figures did. */
-static void check_linked(const Options *options, const Samples *samples, Findings *findings)
-{
-    size_t before = findings->count;
-    for (size_t i = 0; i < samples->count; i++)
-        if (samples->items[i].kernel->calls_unlinked)
-            add_finding(findings, FAULT_UNLINKED_CHANGE, samples->items[i].row);
-    if (findings->count > before && is_same_file(options))
-        findings->count = before;
-}
-
-void baseline_compare(Baseline *baseline, const Options *options, const Plan *plan,
-                      Findings *findings)
+void baseline_compare(Baseline *baseline, const Plan *plan, Findings *findings)
 {
     add_samples(plan, &baseline->old.kernels.arena, &baseline->after);
-    check_linked(options, &baseline->after, findings);
     baseline->comparison = compare_samples(&baseline->before, &baseline->after, findings);
 }
 

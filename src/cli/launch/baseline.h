@@ -13,6 +13,5 @@ typedef struct {
 
 /* A binary or log is read with the same devices and launch as the FILEs. Complains itself. */
 Status baseline_load(const Options *options, const Inputs *inputs, Baseline *baseline);
-void baseline_compare(Baseline *baseline, const Options *options, const Plan *plan,
-                      Findings *findings);
+void baseline_compare(Baseline *baseline, const Plan *plan, Findings *findings);
 void baseline_free(Baseline *baseline);

@@ -84,7 +84,7 @@ Status report(const Options *options, const Inputs *inputs, Writer *out)
     if (status)
         add_finding(&findings, FAULT_UNREADABLE, UNKNOWN);
     if (checks->baseline && !status) {
-        baseline_compare(&baseline, options, plan, &findings);
+        baseline_compare(&baseline, plan, &findings);
         verdict.comparison = &baseline.comparison;
     }
     if (verdict.findings) {

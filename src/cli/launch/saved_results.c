@@ -107,6 +107,7 @@ static Sample read_sample(SavedRow *row, Arena *arena)
     kernel->name = text_field(row, "kernel", arena);
     kernel->local_bytes = count_field(row, "local_bytes", true);
     kernel->spill_bytes = count_field(row, "spill_bytes", true);
+    kernel->unlinked_digest = count_field(row, "unlinked_digest", false);
     const json_t *spills = field(row, "spills", true, is_truth);
     kernel->spills = !spills ? ANSWER_UNKNOWN : json_is_true(spills) ? ANSWER_YES : ANSWER_NO;
 
