@@ -73,6 +73,6 @@ void reading_parts(Reading *reading, size_t count, PartReader *read_part, const 
 void reading_release(const Reading *reading, Bytes bytes);
 bool reading_cancelled(const Reading *reading);
 
-/* Reads bytes in memory as scan_files reads a file; a NULL `reader` goes by their content. */
+/* Reads bytes as one input, on the caller's own stack. A NULL `reader` goes by their content. */
 void scan_bytes(const ScanRequest *request, const char *name, Bytes bytes, Reader *reader,
                 KernelSet *set);

@@ -111,36 +111,42 @@ static void run_on_reader_stack(void *(*run)(void *), void *argument)
         pthread_join(thread, NULL);
     else
         run(argument);
-    unpack_free_buffers();
 }
 
 void scan_files(const ScanRequest *request, KernelSet *set)
 {
     Reading reading = reading_new(request, set);
     run_on_reader_stack(read_paths, &reading);
-}
-
-typedef struct {
-    Reading reading;
-    Bytes bytes;
-    Reader *reader;
-} InMemory;
-
-static void *read_in_memory(void *argument)
-{
-    InMemory *job = argument;
-    job->reader(&job->reading, job->bytes);
-    return NULL;
+    unpack_free_buffers();
 }
 
 void scan_bytes(const ScanRequest *request, const char *name, Bytes bytes, Reader *reader,
                 KernelSet *set)
 {
     KernelSet found = {0};
-    InMemory job = {reading_new(request, &found), bytes, reader ? reader : read_by_content};
+    Reading reading = reading_new(request, &found);
     ScanInput input;
-    begin_input(&job.reading, &input, name);
-    run_on_reader_stack(read_in_memory, &job);
-    end_input(&job.reading);
+    begin_input(&reading, &input, name);
+    (reader ? reader : read_by_content)(&reading, bytes);
+    end_input(&reading);
     kernel_set_adopt(set, &found);
+    unpack_free_buffers();
+}
+
+typedef struct {
+    const ScanRequest *request;
+    Bytes bytes;
+    KernelSet *set;
+} InMemory;
+
+static void *read_in_memory(void *argument)
+{
+    const InMemory *job = argument;
+    scan_bytes(job->request, job->request->paths[0], job->bytes, NULL, job->set);
+    return NULL;
+}
+
+void scan_memory(const ScanRequest *request, Bytes bytes, KernelSet *set)
+{
+    run_on_reader_stack(read_in_memory, &(InMemory){request, bytes, set});
 }

@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "base/bytes.h"
 #include "model/kernel.h"
 
 /* Shared with another thread, which may watch the count and set `cancel`. */
@@ -23,3 +24,5 @@ typedef struct {
 
 /* Appends to `set`, in an order that depends only on the input. */
 void scan_files(const ScanRequest *request, KernelSet *set);
+/* The same for bytes in memory, which the one path only names. */
+void scan_memory(const ScanRequest *request, Bytes bytes, KernelSet *set);

@@ -6,7 +6,7 @@ static bool is_sound(const Kernel *kernel)
 {
     int32_t figures[] = {kernel->regs,         kernel->barriers,    kernel->static_smem,
                          kernel->dynamic_smem, kernel->local_bytes, kernel->spill_bytes,
-                         kernel->launch_bound, kernel->cluster,     kernel->required_block[0]};
+                         kernel->launch_bound, kernel->cluster[0],  kernel->required_block[0]};
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         if (figures[i] < UNKNOWN)
             return false;

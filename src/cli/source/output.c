@@ -2,12 +2,12 @@
 
 #include <stdlib.h>
 
-#include "kernels/reader.h"
+#include "kernels/scan.h"
 
 void output_read(const char *file, const char *arch, const char *bytes, size_t size, KernelSet *set)
 {
-    ScanRequest request = {.targets = &arch, .target_count = arch != NULL};
-    scan_bytes(&request, file, (Bytes){(const unsigned char *)bytes, size}, NULL, set);
+    ScanRequest request = {&file, 1, &arch, arch != NULL};
+    scan_memory(&request, (Bytes){(const unsigned char *)bytes, size}, set);
 }
 
 static int by_symbol(const void *a, const void *b)
