@@ -62,7 +62,8 @@ static void leave_out_cells(Listing *listing, bool own_architectures)
     left_out[CELL_DEVICE] = !kernels || own_architectures;
     left_out[CELL_WARPS] = kernels || listing->plan->measurements;
     left_out[CELL_PROBE_REGS] = kernels;
-    left_out[CELL_LOCAL] = left_out[CELL_PRIVATE] = left_out[CELL_CLUSTERS] =
+    /* The counts take the room of these. */
+    left_out[CELL_BOUND] = left_out[CELL_LOCAL] = left_out[CELL_PRIVATE] = left_out[CELL_CLUSTERS] =
         kernels && listing->plan->measurements;
     left_out[CELL_BLOCKS] = kernels && !listing->plan->measurements;
 }

@@ -212,6 +212,8 @@ Label field_text(const Result *result, Field field)
         field == FIELD_BUDGET ? result->request.min_blocks : value_in_force(result, field);
     if (value == UNKNOWN)
         return label_format("-");
+    if (field == INPUT_CLUSTER)
+        return shape_text(launch_cluster(&result->launch));
     if (field == INPUT_CU_MODE)
         return label_format("%s", value ? "on" : "off");
     if (field == INPUT_CARVEOUT)
