@@ -25,7 +25,7 @@ enum { FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000, FLAG_SPECIFIC = 0x100000, FLAG_FAM
 
 /* Looking at one header maps the pages around it too, so a walk lets go of them as it goes. */
 enum { RELEASE_STEP = 4 * MIB };
-enum { LARGEST_EMPTY_IMAGE = 16 * KIB };
+enum { LARGEST_EMPTY_IMAGE = 16 * KIB, MOST_EMPTY_IMAGES = 64 };
 
 typedef struct {
     Label name;
@@ -102,25 +102,36 @@ static void read_entry(Reading *reading, size_t index, const void *context)
     read_image(reading, &module->entries.items[index], module->images[index].targets);
 }
 
+static bool has_cubin_for(const Module *module, const Entry *entry)
+{
+    for (const Entry *other = module->entries.items;
+         other < module->entries.items + module->entries.count; other++)
+        if (bytes_number(other->header, KIND_AT, 2) == KIND_CUBIN &&
+            bytes_number(other->header, CAPABILITY_AT, 4) ==
+                bytes_number(entry->header, CAPABILITY_AT, 4))
+            return true;
+    return false;
+}
+
 /* nvcc makes a module for its own link step and for a file of host code, by default for an old
    architecture. No device misses those. */
 static bool is_empty_module(Reading *reading, const Module *module)
 {
     KernelSet found = {0};
-    bool empty = false;
-    for (size_t i = 0; i < module->entries.count; i++) {
+    bool empty = module->entries.count <= MOST_EMPTY_IMAGES;
+    for (size_t i = 0; i < module->entries.count && empty; i++) {
         const Entry *entry = &module->entries.items[i];
+        uint64_t unpacked_size = bytes_number(entry->header, UNPACKED_SIZE_AT, 8);
+        /* PTX for another architecture may have kernels that the cubins lack. */
+        empty = has_cubin_for(module, entry);
         if (bytes_number(entry->header, KIND_AT, 2) != KIND_CUBIN)
             continue;
-        empty = larger(entry->payload.size, bytes_number(entry->header, UNPACKED_SIZE_AT, 8)) <=
-                LARGEST_EMPTY_IMAGE;
+        empty = entry->payload.size <= LARGEST_EMPTY_IMAGE && unpacked_size <= LARGEST_EMPTY_IMAGE;
         Reading trial = *reading;
         trial.set = &found;
         if (empty)
             read_image(&trial, entry, UINT32_MAX);
         empty &= !found.kernels.count && !found.problems.count;
-        if (!empty)
-            break;
     }
     /* Other threads may share the names in it. */
     arena_adopt(&reading->set->arena, &found.arena);

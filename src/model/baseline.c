@@ -159,8 +159,22 @@ static int compare_bare_names(const void *a, const void *b)
     return order ? order : strcmp(left->arch, right->arch);
 }
 
-/* A kernel whose parameters changed has a new symbol. It is the same kernel if just one of its
-   name went and one came. The difference that it replaces is left empty. */
+/* Within a name: what went, then what came, each in the order in which they were paired off. */
+static int compare_lone(const void *a, const void *b)
+{
+    const Difference *left = *(Difference *const *)a, *right = *(Difference *const *)b;
+    int order = compare_bare_names(a, b);
+    order = order ? order : !left->before - !right->before;
+    return order ? order : (left > right) - (left < right);
+}
+
+static bool share_a_key(Difference *const *first, size_t count)
+{
+    return count && strcmp(first[0]->newest->key, first[count - 1]->newest->key) == 0;
+}
+
+/* A kernel whose parameters changed has a new symbol. It is the same kernel if just one symbol of
+   its name went and one came. The differences that it replaces are left empty. */
 static void pair_by_name(Comparison *comparison)
 {
     Difference **lone = allocate(comparison->differences.count, sizeof *lone);
@@ -168,16 +182,18 @@ static void pair_by_name(Comparison *comparison)
     for (size_t i = 0; i < comparison->differences.count; i++)
         if (!comparison->differences.items[i].before || !comparison->differences.items[i].after)
             lone[count++] = &comparison->differences.items[i];
-    qsort((void *)lone, count, sizeof *lone, compare_bare_names);
+    qsort((void *)lone, count, sizeof *lone, compare_lone);
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && compare_bare_names(&lone[first], &lone[end]) == 0)
-            end++;
-        if (end - first != 2 || !lone[first]->after == !lone[first + 1]->after)
+        size_t went = 0, came = 0;
+        for (; end < count && compare_bare_names(&lone[first], &lone[end]) == 0; end++)
+            ++*(lone[end]->before ? &went : &came);
+        Difference **removed = lone + first, **added = removed + went;
+        if (!share_a_key(removed, went) || !share_a_key(added, came))
             continue;
-        Difference *added = lone[first + !lone[first]->after],
-                   *removed = lone[first + !!lone[first]->after];
-        added->before = removed->before;
-        removed->before = NULL;
+        for (size_t i = 0; i < went && i < came; i++) {
+            added[i]->before = removed[i]->before;
+            removed[i]->before = NULL;
+        }
     }
     free((void *)lone);
 }

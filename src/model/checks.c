@@ -19,7 +19,7 @@ static void check_minimum(const Checks *checks, const Result *result, int64_t ro
     else if (kernel &&
              (result->assumed >> ASSUMED_STATIC_SMEM & 1 || (regs_assumed && !kernel->unlinked)))
         add_finding(findings, FAULT_UNKNOWN_RESOURCES, row);
-    else if (kernel && regs_assumed && kernel->calls_unlinked)
+    else if (kernel && kernel->calls_unlinked)
         add_finding(findings, FAULT_UNLINKED, row);
 }
 

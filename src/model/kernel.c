@@ -35,7 +35,8 @@ bool kernel_matches(const Kernel *kernel, const char *text)
     if (strstr(kernel->name, text))
         return true;
     const char *found = strstr(kernel->symbol, text);
-    return found && (found == kernel->symbol || !has_tag(kernel->symbol));
+    bool is_own_symbol = text_starts_with(text, "_Z") && text_ends_with(kernel->symbol, text);
+    return found && (found == kernel->symbol || is_own_symbol || !has_tag(kernel->symbol));
 }
 
 size_t parameters_start(const char *name)

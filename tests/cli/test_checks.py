@@ -23,7 +23,8 @@ def ptxas_log(path: Path, *kernels: tuple[str, int, int]) -> Path:
         f"ptxas info    : Compiling entry function '{name}' for 'sm_80'\n"
         f"ptxas info    : Function properties for {name}\n"
         f"    {spilled} bytes stack frame, {spilled} bytes spill stores, 0 bytes spill loads\n"
-        f"ptxas info    : Used {regs} registers, used 1 barriers, 360 bytes cmem[0]\n"
+        f"ptxas info    : Used {regs} registers, used 1 barriers, "
+        f"{spilled} bytes cumulative stack size, 360 bytes cmem[0]\n"
         for name, regs, spilled in kernels))
     return path
 
@@ -107,6 +108,7 @@ def test_kernels_match_across_build_folders() -> None:
     ([("k", 32, 0), ("gone", 32, 0)], [("k", 32, 0), ("new", 255, 0)], [], []),
     # k(int) became k(long); but of two new overloads, neither is known to be the old one.
     ([("_Z1ki", 32, 0)], [("_Z1kl", 250, 0)], [], ["occupancy_fell"]),
+    ([("_Z1ki", 32, 0)], [("_Z1kl", 250, 0)], ["-b", "128,256"], ["occupancy_fell"] * 2),
     ([("_Z1ki", 32, 0), ("x", 8, 0)], [("_Z1kl", 250, 0), ("_Z1kf", 32, 0), ("x", 8, 0)], [], []),
 ])
 @pytest.mark.parametrize("as_json", [False, True])
@@ -172,10 +174,13 @@ def test_a_kernel_that_lost_its_code_for_the_device_is_a_fault(tmp_path: Path) -
     assert causes(*now, *device, "--baseline", saved) == ["missing_code"]
 
 
-def test_a_failed_build_fails(tmp_path: Path) -> None:
+@pytest.mark.parametrize("error", [
+    "ptxas error   : Entry function 'k' uses too much shared data (0x13880 bytes, 0xc000 max)",
+    "ptxas fatal   : Unresolved extern function '_Z1ff'",
+])
+def test_a_failed_build_fails(error: str, tmp_path: Path) -> None:
     log = ptxas_log(tmp_path / "log", ("k", 32, 0))
-    log.write_text("ptxas error   : Entry function 'k' uses too much shared data (0x13880 bytes, "
-                   "0xc000 max)\n" + log.read_text())
+    log.write_text(f"{error}\n{log.read_text()}")
     assert "the build failed" in run(log, "--require-launchable", status=2).err
 
 
@@ -187,3 +192,10 @@ def test_modules_without_kernels_are_not_missed(tmp_path: Path) -> None:
     checked = (tmp_path / "app", "-d", "h100", "--require-launchable")
     assert run(*checked, "--cluster", 4).err == ""
     assert causes(*checked, "--cluster", 5) == ["cannot_launch"]
+
+
+def test_an_empty_cubin_does_not_hide_the_kernels_of_newer_ptx(tmp_path: Path) -> None:
+    (tmp_path / "k.cu").write_text("#if __CUDA_ARCH__ >= 900\n__global__ void k() {}\n#endif\n")
+    subprocess.run([need("nvcc"), "-fatbin", "-gencode=arch=compute_80,code=sm_80",
+                    "-gencode=arch=compute_90,code=compute_90", "k.cu"], cwd=tmp_path, check=True)
+    assert "only PTX" in run(tmp_path / "k.fatbin", "-d", "h100", status=1).err

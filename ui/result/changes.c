@@ -113,7 +113,9 @@ Phrase change_code(const Result *result, const Change *change, Input input)
     case INPUT_CLUSTER:
         if (change->launch.required_cluster.size[0])
             return phrase_format("the kernel's own __cluster_dims__");
-        return phrase_format("__cluster_dims__(%d)", value);
+        return phrase_format(change->launch.cluster_bound ? "clusterDim.x = %d at the launch"
+                                                          : "__cluster_dims__(%d)",
+                             value);
     case INPUT_SGPRS:
         return phrase_format("amdgpu_num_sgpr(%d); check for spills", value);
     case INPUT_AGPRS:

@@ -33,7 +33,6 @@ typedef struct Project {
 
     Indexes module; /* the kernels since the "gmem" line that starts a run of ptxas */
     bool module_is_relocatable, module_is_whole;
-    bool module_lacks_stack_size; /* a sign of -rdc that says nothing of calls */
 } Project;
 
 static Project *project_of(Compilers *compilers, Cursor line)
@@ -88,16 +87,11 @@ static void read_compile_time(Project *project, Log *log)
 static void end_module(Project *project, Log *log, bool relocatable)
 {
     credit_callee(project, log);
-    bool may_call = (relocatable || project->module_is_relocatable) && !project->module_is_whole;
-    for (size_t i = 0; i < project->module.count; i++) {
-        Kernel *kernel = &log->records.items[project->module.items[i]].kernel;
-        kernel->calls_unlinked = may_call;
-        kernel->unlinked =
-            may_call || (project->module_lacks_stack_size && !project->module_is_whole);
-    }
+    bool unlinked = (relocatable || project->module_is_relocatable) && !project->module_is_whole;
+    for (size_t i = 0; i < project->module.count; i++)
+        log->records.items[project->module.items[i]].kernel.unlinked = unlinked;
     project->module.count = 0;
-    project->module_is_relocatable = project->module_is_whole = project->module_lacks_stack_size =
-        false;
+    project->module_is_relocatable = project->module_is_whole = false;
     project->caller = NOBODY;
 }
 
@@ -227,7 +221,7 @@ static bool read_usage(Project *project, Log *log, Tool tool, Cursor line)
            prints it unless it is zero. */
         record->whole_program = figures[STACK] != UNKNOWN;
         project->module_is_whole |= record->whole_program;
-        project->module_lacks_stack_size |= figures[BARRIERS] != UNKNOWN && kernel->local_bytes > 0;
+        project->module_is_relocatable |= figures[BARRIERS] != UNKNOWN && kernel->local_bytes > 0;
         project->caller = record - log->records.items;
     }
     kernel->regs = regs;
@@ -284,6 +278,13 @@ static bool take_heading(Cursor *line, const char *tool, const char *kind, Curso
     return false;
 }
 
+static bool is_error(Cursor line, const char *tool)
+{
+    Cursor prefix;
+    return take_heading(&line, tool, "error :", &prefix) ||
+           take_heading(&line, tool, "fatal :", &prefix);
+}
+
 static bool asks_for_relocatable_code(Cursor line)
 {
     return cursor_holds(line, " -dc ") || cursor_holds(line, "-rdc=true") ||
@@ -305,8 +306,7 @@ void compilers_read_line(Compilers *compilers, Log *log, Cursor line)
     } else if (take_through(&line, "Stack size for entry function '", NULL)) {
         if (take_through(&line, "' cannot be statically determined", &symbol))
             log_add(log, FROM_STACK_WARNING, symbol, NO_IMAGE)->state = RECORD_DROPPED;
-    } else if (take_heading(&line, "ptxas", "error :", &prefix) ||
-               take_heading(&line, "nvlink", "error :", &prefix)) {
+    } else if (is_error(line, "ptxas") || is_error(line, "nvlink")) {
         mention(&log->errors, log->line);
     } else if (!compilers->relocatable && asks_for_relocatable_code(line)) {
         for (size_t i = 0; i < compilers->projects.count; i++)

@@ -64,7 +64,6 @@ static void supersede(Record **records, size_t count)
         if (linked_later[record->image])
             record->state = RECORD_DROPPED;
         record->kernel.unlinked |= any_linked_later;
-        record->kernel.calls_unlinked |= any_linked_later;
     }
 }
 
@@ -149,7 +148,7 @@ static void settle_spills(const Log *log, Record *record)
 {
     Kernel *kernel = &record->kernel;
     if (record->tool == FROM_DUMP && record->holds_reserve == ANSWER_NO) {
-        kernel->unlinked = kernel->calls_unlinked = true;
+        kernel->unlinked = true;
         kernel->local_bytes = UNKNOWN;
     }
     bool has_no_stack = kernel->local_bytes == 0 && !kernel->unlinked;
@@ -180,6 +179,7 @@ static void add_kernel(Settling *settling, Record *record)
     remove_reserve(settling, record);
     settle_spills(settling->log, record);
     record->kernel.from_log = true;
+    record->kernel.calls_unlinked = record->kernel.unlinked;
     if (record->image != NO_IMAGE)
         record->kernel.image = image_of(settling, record);
     reading_add_kernel(reading, record->kernel, targets);
