@@ -49,9 +49,18 @@ static const char *prefix_for(const char *path, const DriverList *drivers, Arena
 
 static void add_icd(DriverList *drivers, Driver driver, const char *named_after, Arena *arena)
 {
-    for (size_t i = 0; i < drivers->count && *driver.library; i++)
-        if (text_equal(drivers->items[i].library, driver.library))
-            return;
+    for (size_t i = 0; i < drivers->count && *driver.library; i++) {
+        Driver *known = &drivers->items[i];
+        if (!text_equal(known->library, driver.library))
+            continue;
+        /* Its .icd file names it, whether or not a variable lists the library too. */
+        if (text_ends_with(named_after, ".icd") && !text_ends_with(known->source, ".icd")) {
+            known->prefix = "";
+            known->prefix = prefix_for(named_after, drivers, arena);
+            known->source = driver.source;
+        }
+        return;
+    }
     driver.backend = BACKEND_OPENCL;
     driver.prefix = prefix_for(named_after, drivers, arena);
     *APPEND(drivers) = driver;

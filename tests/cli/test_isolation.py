@@ -159,6 +159,13 @@ def test_one_library_under_two_names_is_one_driver(tmp_path: Path) -> None:
     assert machine.run(*QUERY, "-d", "opencl:2").out == "opencl:c:0\n"
 
 
+def test_an_icd_keeps_its_files_name_when_a_variable_lists_it_too(tmp_path: Path) -> None:
+    machine = three_icds(tmp_path)
+    (machine.vendors / "b.icd").rename(machine.vendors / "vendor.icd")
+    machine.env["OCL_ICD_FILENAMES"] = str(machine.folder / "libb.so")
+    assert machine.run(*QUERY, "-d", "opencl:vendor:0").out == "opencl:vendor:0\n"
+
+
 def test_the_khronos_loader_isolates_too(tmp_path: Path) -> None:
     loaders = sorted(TOOLKIT.glob("lib*/libOpenCL.so.1"))
     if not loaders:
