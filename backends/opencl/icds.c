@@ -55,7 +55,7 @@ static void add_icd(DriverList *drivers, Driver driver, const char *named_after,
             continue;
         /* Its .icd file names it, whether or not a variable lists the library too. */
         if (text_ends_with(named_after, ".icd") && !text_ends_with(known->source, ".icd")) {
-            known->prefix = "";
+            known->prefix = ""; /* or its own old name would count as taken */
             known->prefix = prefix_for(named_after, drivers, arena);
             known->source = driver.source;
         }

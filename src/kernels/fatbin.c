@@ -102,13 +102,27 @@ static void read_entry(Reading *reading, size_t index, const void *context)
     read_image(reading, &module->entries.items[index], module->images[index].targets);
 }
 
+static bool is_cubin_entry(const Entry *entry)
+{
+    return bytes_number(entry->header, KIND_AT, 2) == KIND_CUBIN;
+}
+
+static bool is_empty_cubin(Reading trial, const Entry *entry, KernelSet *found)
+{
+    if (entry->payload.size > LARGEST_EMPTY_IMAGE ||
+        bytes_number(entry->header, UNPACKED_SIZE_AT, 8) > LARGEST_EMPTY_IMAGE)
+        return false;
+    trial.set = found;
+    read_image(&trial, entry, UINT32_MAX);
+    return !found->kernels.count && !found->problems.count;
+}
+
 static bool has_cubin_for(const Module *module, const Entry *entry)
 {
     for (const Entry *other = module->entries.items;
          other < module->entries.items + module->entries.count; other++)
-        if (bytes_number(other->header, KIND_AT, 2) == KIND_CUBIN &&
-            bytes_number(other->header, CAPABILITY_AT, 4) ==
-                bytes_number(entry->header, CAPABILITY_AT, 4))
+        if (is_cubin_entry(other) && bytes_number(other->header, CAPABILITY_AT, 4) ==
+                                         bytes_number(entry->header, CAPABILITY_AT, 4))
             return true;
     return false;
 }
@@ -121,17 +135,9 @@ static bool is_empty_module(Reading *reading, const Module *module)
     bool empty = module->entries.count <= MOST_EMPTY_IMAGES;
     for (size_t i = 0; i < module->entries.count && empty; i++) {
         const Entry *entry = &module->entries.items[i];
-        uint64_t unpacked_size = bytes_number(entry->header, UNPACKED_SIZE_AT, 8);
         /* PTX for another architecture may have kernels that the cubins lack. */
-        empty = has_cubin_for(module, entry);
-        if (bytes_number(entry->header, KIND_AT, 2) != KIND_CUBIN)
-            continue;
-        empty = entry->payload.size <= LARGEST_EMPTY_IMAGE && unpacked_size <= LARGEST_EMPTY_IMAGE;
-        Reading trial = *reading;
-        trial.set = &found;
-        if (empty)
-            read_image(&trial, entry, UINT32_MAX);
-        empty &= !found.kernels.count && !found.problems.count;
+        empty = is_cubin_entry(entry) ? is_empty_cubin(*reading, entry, &found)
+                                      : has_cubin_for(module, entry);
     }
     /* Other threads may share the names in it. */
     arena_adopt(&reading->set->arena, &found.arena);

@@ -52,12 +52,9 @@ static void offer(Advice *advice, const Result *result, const Launch *launch)
 {
     Change change = {*launch, 0, occupancy_compute(result->device, launch)};
     for (Input input = 0; input < INPUT_COUNT; input++)
-        change.changed |= (unsigned)(launch->inputs[input] != result->launch.inputs[input])
-                          << input;
-    if (!shape_equal(launch->block, result->launch.block))
-        change.changed |= 1U << INPUT_BLOCK;
-    if (!shape_equal(launch_cluster(launch), launch_cluster(&result->launch)))
-        change.changed |= 1U << INPUT_CLUSTER;
+        if (launch->inputs[input] != result->launch.inputs[input] ||
+            !shape_equal(input_shape(launch, input), input_shape(&result->launch, input)))
+            change.changed |= 1U << input;
     for (int i = 0; i < advice->change_count; i++)
         if (memcmp(&advice->changes[i].launch, launch, sizeof *launch) == 0)
             return;

@@ -35,8 +35,10 @@ bool kernel_matches(const Kernel *kernel, const char *text)
     if (strstr(kernel->name, text))
         return true;
     const char *found = strstr(kernel->symbol, text);
+    if (!found)
+        return false;
     bool is_own_symbol = text_starts_with(text, "_Z") && text_ends_with(kernel->symbol, text);
-    return found && (found == kernel->symbol || is_own_symbol || !has_tag(kernel->symbol));
+    return found == kernel->symbol || is_own_symbol || !has_tag(kernel->symbol);
 }
 
 size_t parameters_start(const char *name)

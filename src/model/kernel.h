@@ -44,9 +44,9 @@ typedef struct {
     LIST_OF(const char *) problems;
     LIST_OF(const char *) notes;
     size_t missed_modules; /* with no machine code for some device; the notes name them */
-    uint32_t
-        unlinked_digest; /* the sum of checksums of the unlinked code that calls or is called */
-    Arena arena;         /* owns every text above */
+    /* The sum of checksums of the unlinked code that calls or is called. */
+    uint32_t unlinked_digest;
+    Arena arena; /* owns every text above */
 } KernelSet;
 
 enum { MAX_TARGETS = 32 };
@@ -55,6 +55,13 @@ enum { MOST_REGS = 255, MOST_BARRIERS = 16 };
 
 /* A kernel of which nothing is known yet. */
 Kernel kernel_new(void);
+
+/* Only an OpenCL driver tells a preferred multiple. */
+static inline bool built_by_driver(const Kernel *kernel)
+{
+    return kernel && kernel->preferred_multiple != UNKNOWN;
+}
+
 /* nvcc's tags on what is private to a source file. They hold the names of other things. */
 #define STATIC_PREFIX "__nv_static_"
 #define ANONYMOUS_MARK "_GLOBAL__N_"

@@ -24,6 +24,13 @@ Shape launch_cluster(const Launch *launch)
     return shape_volume(launch->cluster) == blocks ? launch->cluster : shape_linear(blocks);
 }
 
+Shape input_shape(const Launch *launch, Input input)
+{
+    if (input == INPUT_CLUSTER)
+        return launch_cluster(launch);
+    return input == INPUT_BLOCK ? launch->block : (Shape){{0}};
+}
+
 /* Keeps the block's width, which decides how its warps lie in memory, and changes its height. */
 static Shape resized(Shape block, int64_t threads)
 {
@@ -74,9 +81,9 @@ Label input_argument(const Launch *launch, Input input)
     int64_t value = input_option_value(launch, input);
     if (input == INPUT_CU_MODE)
         return label_format("--%s", input_option(input));
-    Label text = input == INPUT_BLOCK     ? shape_text(launch->block)
-                 : input == INPUT_CLUSTER ? shape_text(launch_cluster(launch))
-                 : input == INPUT_SMEM    ? size_argument(value)
-                                          : label_format("%" PRId64, value);
+    Shape shape = input_shape(launch, input);
+    Label text = shape.size[0]         ? shape_text(shape)
+                 : input == INPUT_SMEM ? size_argument(value)
+                                       : label_format("%" PRId64, value);
     return label_format("--%s %s", input_option(input), text.text);
 }

@@ -40,6 +40,8 @@ extern const Launch empty_launch;
 void launch_set_block(Launch *launch, Shape block);
 /* A cluster is a row of blocks unless a shape of its size was given. Without one it is 1x1x1. */
 Shape launch_cluster(const Launch *launch);
+/* The block's or the cluster's; all zero for any other input. */
+Shape input_shape(const Launch *launch, Input input);
 /* A copy with one input changed. A new block size keeps the block's rows where it can. */
 Launch launch_with(const Launch *launch, Input input, int64_t value);
 

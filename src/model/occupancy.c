@@ -64,6 +64,12 @@ Words device_words(const Device *device, const Launch *launch)
     return model_of(device)->words(device, launch);
 }
 
+Words device_own_words(const Device *device)
+{
+    Launch on_cus = launch_with(&empty_launch, INPUT_CU_MODE, 1);
+    return device_words(device, &on_cus);
+}
+
 void refuse(Occupancy *occupancy, Resource resource, Refusal refusal)
 {
     occupancy->usage[resource].blocks = 0;

@@ -106,3 +106,5 @@ typedef struct {
 } Words;
 
 Words device_words(const Device *device, const Launch *launch);
+/* A device's own counts and limits are of CUs, whatever unit a launch is placed on. */
+Words device_own_words(const Device *device);

@@ -14,14 +14,6 @@ static const char *const group_labels[] = {
     [GROUP_SHARED_MEMORY] = "{smem}", [GROUP_MEMORY] = "Memory",   [GROUP_FEATURES] = "Features",
 };
 
-static Words sheet_words(const Device *device)
-{
-    /* A device's limits are those of one CU, whatever unit a launch is placed on. */
-    Launch on_sms = empty_launch;
-    on_sms.inputs[INPUT_CU_MODE] = 1;
-    return device_words(device, &on_sms);
-}
-
 static const char *in_words(const char *label, const Words *words, Arena *arena)
 {
     const char *const pairs[][2] = {{"{sm}", words->sm},       {"{warp}", words->warp},
@@ -145,7 +137,7 @@ static bool is_worth_showing(const Property *property, const Device *device, Val
 
 static void add_properties(Sheet *sheet, const Device *device, const Device *speaker)
 {
-    Words words = sheet_words(speaker);
+    Words words = device_own_words(speaker);
     Arena *arena = &sheet->arena;
     const Property *property;
     for (size_t i = 0; (property = property_at(i)); i++) {

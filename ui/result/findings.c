@@ -56,7 +56,7 @@ static Phrase growth(const char *what, const Finding *finding)
 static const char *remedy(const Result *result)
 {
     const Kernel *kernel = result->kernel;
-    if (result->occupancy.percent == UNKNOWN || kernel->preferred_multiple != UNKNOWN)
+    if (result->occupancy.percent == UNKNOWN || built_by_driver(kernel))
         return "name an NVIDIA or AMD GPU with -d";
     if (kernel->from_log)
         return "give the linked binary, or a log of the whole build with -Xptxas -v and, for -rdc, "

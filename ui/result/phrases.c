@@ -44,12 +44,8 @@ Phrase device_title(const Device *device)
         phrase_add(&details, ", ", device->rules->generation);
     else if (device->origin != ORIGIN_ARCHITECTURE && (device->arch || device->type == DEVICE_CPU))
         phrase_add(&details, ", ", device->arch ? device->arch : "CPU");
-    /* The SM count is of CUs, whatever unit a launch is placed on. */
-    Launch on_sms = empty_launch;
-    on_sms.inputs[INPUT_CU_MODE] = 1;
     if (device->sm_count > 0)
-        phrase_add(&details, ", ",
-                   counted(device->sm_count, device_words(device, &on_sms).sm).text);
+        phrase_add(&details, ", ", counted(device->sm_count, device_own_words(device).sm).text);
     phrase_add(&details, ", ", device->origin <= ORIGIN_SNAPSHOT ? device->id : "built-in");
     return phrase_format("%.150s (%s)", device->name ? device->name : "Unknown device",
                          details.text);
@@ -115,8 +111,8 @@ Phrase launch_summary(const Result *result, unsigned left_out)
         if (value == UNKNOWN || trivial || left_out >> input & 1)
             continue;
         phrase_add(&summary, ", ", input_amount(result, input, value).text);
-        Shape shape = input == INPUT_CLUSTER ? launch_cluster(launch) : launch->block;
-        if ((input == INPUT_BLOCK || input == INPUT_CLUSTER) && shape_rank(shape) > 1)
+        Shape shape = input_shape(launch, input);
+        if (shape_rank(shape) > 1)
             phrase_add(&summary, " ", label_format("(%s)", shape_text(shape).text).text);
     }
     return summary;
@@ -128,9 +124,14 @@ bool width_is_open(const Result *result)
            result->launch.inputs[INPUT_WARP_SIZE] == UNKNOWN;
 }
 
+bool assumes_best_case(const Result *result)
+{
+    return result->assumed && !width_is_open(result);
+}
+
 bool is_upper_bound(const Result *result)
 {
-    return result->assumed && !width_is_open(result) && can_launch(&result->occupancy);
+    return assumes_best_case(result) && can_launch(&result->occupancy);
 }
 
 ResourceHeadings resource_headings(const Result *result)

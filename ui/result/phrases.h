@@ -23,6 +23,7 @@ Label input_amount(const Result *result, Input input, int64_t value); /* 72 regi
 
 /* Intel's compiler chooses the SIMD width, and the default is not the best case. */
 bool width_is_open(const Result *result);
+bool assumes_best_case(const Result *result);
 bool is_upper_bound(const Result *result);
 typedef struct {
     Label per_block, per_sm, blocks;

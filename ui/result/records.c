@@ -22,8 +22,8 @@ static void emit_settings(Emitter *json, const Change *change)
         if (!(change->changed >> input & 1))
             continue;
         int64_t value = input_option_value(launch, input);
-        Shape shape = input == INPUT_CLUSTER ? launch_cluster(launch) : launch->block;
-        if ((input == INPUT_BLOCK || input == INPUT_CLUSTER) && shape_rank(shape) > 1)
+        Shape shape = input_shape(launch, input);
+        if (shape_rank(shape) > 1)
             emit_value(json, input_fields[input], value_text(shape_text(shape).text));
         else if (value < 0)
             emit_value(json, "total_smem", value_count(launch->inputs[input]));

@@ -93,9 +93,8 @@ static void add_opt_in(Remarks *remarks, const Result *result)
 {
     const Kernel *kernel = result->kernel;
     /* NVIDIA's OpenCL driver takes a kernel's own arrays at any size that fits. */
-    bool built_by_opencl = kernel && kernel->preferred_multiple != UNKNOWN;
     if (!result->occupancy.needs_opt_in ||
-        (built_by_opencl && result->launch.own_smem == result->launch.inputs[INPUT_SMEM]))
+        (built_by_driver(kernel) && result->launch.own_smem == result->launch.inputs[INPUT_SMEM]))
         return;
     int64_t dynamic =
         result->launch.inputs[INPUT_SMEM] - (kernel ? known_or(kernel->static_smem, 0) : 0);

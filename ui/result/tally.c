@@ -32,7 +32,7 @@ void tally_add(Tally *tally, const Result *result)
         result->measurement.blocks > 0 && result->measurement.blocks_per_sm == UNKNOWN;
     tally->upper_bounds |= is_upper_bound(result) && occupancy->percent != UNKNOWN;
     tally->from_logs |= result->kernel && result->kernel->from_log;
-    tally->from_opencl |= result->kernel && result->kernel->preferred_multiple != UNKNOWN;
+    tally->from_opencl |= built_by_driver(result->kernel);
     tally->block_sources |= 1U << result->block_source;
     tally->opt_in |= occupancy->needs_opt_in && can_launch(occupancy);
     tally->estimates |= occupancy->basis == BASIS_ESTIMATE && occupancy->percent != UNKNOWN;

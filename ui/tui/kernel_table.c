@@ -69,9 +69,8 @@ static void find_namesakes(KernelTable *table, const Kernel *kernel)
 
 static bool runs_the_same_code(const Kernel *kernel, const Device *a, const Device *b)
 {
-    bool built_by_driver = kernel->preferred_multiple != UNKNOWN;
     return same_device(a, b) ||
-           (!built_by_driver && a->arch && b->arch && text_equal(a->arch, b->arch));
+           (!built_by_driver(kernel) && a->arch && b->arch && text_equal(a->arch, b->arch));
 }
 
 const Kernel *kernels_code_for(KernelTable *table, const Kernel *kernel, const Device *origin,
